@@ -1,0 +1,1 @@
+"""The query grammar and its vocabulary, as data."""

@@ -1,0 +1,119 @@
+"""The main colours of a garment, for text search and for `describe`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import Field
+
+import reid_sdk
+from reid_sdk import LABEL_IDS, Attribute, Colour, People, Vectors
+from reid_sdk_plugins.channels.colour_names import NAMES, decoded, encode, fit_table, to_lab
+
+_COLOURS = 4
+_WHOLE = 65535
+_SATURATION = 1.7
+_NEARLY_GREY = 14
+_LEAST_COLOUR = 0.6
+_TYPICAL_LIGHTNESS = 115
+
+
+class ColourNames(reid_sdk.Channel):
+    """A vector is the codes of four colours, then their shares. It abstains on grey and infrared pictures."""
+
+    name = "colour"
+    version = "1"
+    weight = 0.0
+    regions = ("hat", "hair", "sunglasses", "scarf", "upper_clothes", "gloves", "pants", "socks", "shoes", "bag")
+    dtype = np.uint16
+
+    class Options(reid_sdk.Options):
+        white_balance: float = Field(0.3, ge=0, le=1)
+        """The share of the cast of the crop's greyish pixels that is removed."""
+        exposure: float = Field(0.15, ge=0, le=1)
+        """How far a crop's lightness is brought towards the typical."""
+
+    def extract_batch(self, people: People, regions: Sequence[str]) -> dict[str, Vectors]:
+        from reid_sdk_plugins.channels.kernels import dominant_colours
+
+        sample = people.lab[:, 2::4, 2::4].reshape(len(people), -1, 3).transpose(2, 0, 1).astype(np.float32, order="C")
+        sample[1:] -= 128
+        greyish = np.hypot(sample[1], sample[2]) < _NEARLY_GREY
+        cast = (sample[1:] * greyish).sum(axis=2) / (greyish.sum(axis=1) + 20) * self.options.white_balance
+        gain = (_TYPICAL_LIGHTNESS / sample[0].mean(axis=1).clip(50, 180)) ** self.options.exposure
+        in_colour = _colourfulness(sample) > _LEAST_COLOUR
+
+        everywhere = np.zeros(len(people), np.int64)
+        found = np.stack(
+            [dominant_colours(people.lab, people.labels, LABEL_IDS[region], everywhere, _COLOURS) for region in regions]
+        )
+        present = np.stack([people.has(region) for region in regions])
+        if "pants" in regions and len(dresses := np.flatnonzero(_wears_dress(people))):
+            labels, top = people.labels[dresses], LABEL_IDS["upper_clothes"]
+            rows = np.count_nonzero(labels == top, axis=2).cumsum(axis=1)
+            skirts = dominant_colours(
+                people.lab[dresses], labels, top, (rows < 0.7 * rows[:, -1:]).sum(axis=1), _COLOURS
+            )
+            found[regions.index("pants"), dresses], present[regions.index("pants"), dresses] = skirts, True
+        found[..., 0] *= gain[:, None]
+        found[..., 1:3] -= cast.T[:, None]
+        vectors = np.concatenate([encode(found), (found[..., 3] * _WHOLE).astype(np.uint16)], axis=-1)
+        present &= in_colour & found[..., 3].any(axis=-1)
+        return {region: Vectors(rows, seen) for region, rows, seen in zip(regions, vectors, present, strict=True)}
+
+    def similarity_matrix(self, queries: np.ndarray, gallery: np.ndarray) -> np.ndarray:
+        wanted, seen = (
+            (decoded()[side[:, :_COLOURS]] * side[:, _COLOURS:, None]).sum(axis=1) / _WHOLE
+            for side in (queries, gallery)
+        )
+        return np.asarray(np.exp(-np.linalg.norm(wanted[:, None] - seen, axis=2) / 25))
+
+    def synthesise(self, attribute: Attribute, region: str) -> np.ndarray | None:
+        if not isinstance(attribute, Colour):
+            return None
+        return np.array([encode(to_lab(attribute))] * _COLOURS + [_WHOLE // _COLOURS] * _COLOURS)
+
+    def match(self, attribute: Attribute, region: str, gallery: np.ndarray) -> np.ndarray:
+        """The share of the garment that fits, against the share expected."""
+        assert isinstance(attribute, Colour)
+        steepness = _SATURATION / attribute.coverage
+        return np.asarray(np.tanh(_share(attribute, gallery) * np.float32(steepness)) / np.float32(np.tanh(steepness)))
+
+    def describe(self, vector: np.ndarray, region: str) -> str:
+        def share(name: str, shade: str | None = None) -> float:
+            return float(_share(Colour(name, (0, 0, 0), shade), vector[None])[0])
+
+        if region == "hair":
+            return max(
+                ("dark", "brown", "grey", "beige"), key=lambda name: share(name) * (1.3 if name == "dark" else 1)
+            ).replace("beige", "blond")
+        first, second = sorted(NAMES, key=share, reverse=True)[:2]
+        if (
+            share(second) > 0.3
+            and {first, second} not in ({"grey", "white"}, {"grey", "black"})
+            and share(first) + share(second) < 1.02
+        ):
+            return f"{first} and {second}"
+        if first in ("grey", "blue", "green", "red", "brown", "purple", "pink"):
+            shade = max(("light", "dark"), key=lambda shade: share(first, shade))
+            if share(first, shade) > 0.95 * share(first):
+                return f"{shade} {first}"
+        return first
+
+
+def _share(colour: Colour, vectors: np.ndarray) -> np.ndarray:
+    table = fit_table(colour.name, colour.shade, colour.rgb)
+    total = sum(table.take(vectors[:, index]) * vectors[:, _COLOURS + index] for index in range(_COLOURS))
+    return np.asarray(total / np.float32(_WHOLE))
+
+
+def _colourfulness(lab: np.ndarray) -> np.ndarray:
+    """The spread of a and b that lightness does not explain: none in a grey picture, even a tinted one."""
+    centred = lab - lab.mean(axis=2, keepdims=True)
+    slopes = (centred[1:] * centred[0]).sum(axis=2) / (np.square(centred[0]).sum(axis=1) + 1)
+    return np.asarray(np.sqrt(np.square(centred[1:] - slopes[..., None] * centred[0]).mean(axis=2).sum(axis=0)))
+
+
+def _wears_dress(people: People) -> np.ndarray:
+    """No pants to speak of, though the picture reaches the legs."""
+    below = people.area("legs") + people.area("shoes")
+    return np.asarray((people.area("pants") < 0.1 * people.area("upper_clothes")) & (below >= 40))

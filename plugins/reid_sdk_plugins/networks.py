@@ -1,0 +1,75 @@
+"""Where networks come from, and how pictures are fed to them."""
+
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+import cv2
+import numpy as np
+
+import reid_sdk
+
+WEIGHTS = Path(__file__).parent / "weights"
+Triple = tuple[float, float, float]
+IMAGENET_MEAN: Triple = (0.485, 0.456, 0.406)
+IMAGENET_STD: Triple = (0.229, 0.224, 0.225)
+
+
+def to_tensor(pixels: np.ndarray, mean: Triple = IMAGENET_MEAN, std: Triple = IMAGENET_STD) -> np.ndarray:
+    """(n, h, w, 3) bytes to standardised (n, 3, h, w) floats."""
+    from reid_sdk_plugins.kernels import standardise
+
+    return standardise(
+        np.ascontiguousarray(pixels), np.float32(1 / (255 * np.array(std))), np.float32(np.divide(mean, std))
+    )
+
+
+@cache
+def _arrays(path: Path) -> dict[str, np.ndarray]:
+    with np.load(path) as stored:
+        return {name: stored[name].astype(np.float32) for name in stored}
+
+
+def project(bands: np.ndarray, path: Path, name: str) -> np.ndarray:
+    """Centre (people, bands, d) and map each band by its own stored matrix."""
+    centred = (bands - _arrays(path)[f"{name} mean"]).astype(np.float32, copy=False)
+    # A product per person, so that a vector does not depend on the rest of its batch.
+    return np.asarray((centred[:, :, None] @ _arrays(path)[f"{name} matrix"])[:, :, 0])
+
+
+class ModelFile(reid_sdk.Options):
+    """An ONNX file on disk, or on the Hugging Face hub."""
+
+    path: Path | None = None
+    repository: str | None = None
+    filename: str | None = None
+    revision: str | None = None
+    sha256: str | None = None
+
+    def locate(self) -> Path:
+        if self.path:
+            return self.path
+        if not self.repository or not self.filename:
+            raise reid_sdk.ProfileError("An ONNX model needs the option `path`, or `repository` and `filename`.")
+        return reid_sdk.hub_file(self.repository, self.filename, self.revision, self.sha256)
+
+
+class ImageModel(ModelFile):
+    """A model that takes (n, 3, height, width) pictures."""
+
+    size: tuple[int, int] | None = None
+    """Height and width. By default, what the model declares."""
+    mean: Triple = IMAGENET_MEAN
+    std: Triple = IMAGENET_STD
+    color_order: Literal["rgb", "bgr"] = "rgb"
+    output: str | None = None
+
+    def run(self, images: list[np.ndarray], device: Literal["cpu", "cuda"]) -> np.ndarray:
+        model = reid_sdk.OnnxModel.cached(self.locate(), device)
+        height, width = self.size or (None, None, *model.input_shape)[-2:]
+        if not height or not width:
+            raise reid_sdk.ProfileError(f"{model.path} takes any size; set the option size = [height, width].")
+        batch = np.stack([cv2.resize(image, (width, height)) for image in images])
+        return model(
+            to_tensor(batch[..., ::-1] if self.color_order == "bgr" else batch, self.mean, self.std), self.output
+        )

@@ -1,0 +1,1 @@
+"""The analytical channels of the two papers."""

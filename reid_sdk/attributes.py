@@ -1,0 +1,66 @@
+"""What a text query can say about a region. Channels turn these into vectors."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Colour:
+    """`name` is an everyday colour such as "red", a CSS name or a hex value; `rgb` includes the shade."""
+
+    name: str
+    rgb: tuple[int, int, int]
+    shade: str | None = None
+    """One of "light", "dark", "pale" and "bright"."""
+    coverage: float = 1.0
+    """The share of the garment expected to have it: a half in "black and white" or "white checkered"."""
+
+    def __str__(self) -> str:
+        return f"{self.shade} {self.name}" if self.shade else self.name
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """`name` is uniform, horizontal, vertical, checkered, dots or print."""
+
+    name: str
+
+    def __str__(self) -> str:
+        return PATTERN_PHRASES[self.name]
+
+
+PATTERN_PHRASES = {
+    "uniform": "plain",
+    "horizontal": "horizontally striped",
+    "vertical": "vertically striped",
+    "checkered": "checkered",
+    "dots": "dotted",
+    "print": "printed",
+}
+
+
+@dataclass(frozen=True)
+class Word:
+    """A word or phrase that a channel adds to the query language, with the vector that it stands for.
+
+    With a `region`, it is a clause by itself ("short sleeves"); without, it describes a garment ("shiny").
+    """
+
+    name: str
+    vector: Sequence[float]
+    region: str | None = None
+    synonyms: Sequence[str] = ()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True)
+class Present:
+    """The region is there at all."""
+
+    def __str__(self) -> str:
+        return "present"
+
+
+Attribute = Colour | Pattern | Word | Present

@@ -1,0 +1,55 @@
+"""The `reid-sdk` command."""
+
+import logging
+import os
+import sys
+import warnings
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from reid_sdk.cli import evaluating, galleries, photos, plugins, searching, serving
+from reid_sdk.cli.shared import show, tell
+from reid_sdk.errors import ReidError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (
+    galleries.index, searching.search, photos.describe, photos.compare,
+    evaluating.evaluate, galleries.info, galleries.forget, serving.serve,
+):  # fmt: skip
+    app.command()(command)
+app.add_typer(plugins.app, name="plugins")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        show(f"reid-sdk {version('reid-sdk')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _overview(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """Find people in images by what they wear, from a description or a photo."""
+
+
+class _ToStderr(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(record.getMessage())
+
+
+def main() -> None:
+    # The process is ours here. Work is spread over our own threads, which BLAS's would only fight.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("LANCE_LOG", "error")
+    warnings.filterwarnings("ignore", module="PIL")
+    logger = logging.getLogger("reid_sdk")
+    logger.addHandler(_ToStderr())
+    logger.setLevel(logging.INFO)
+    try:
+        app(prog_name="reid-sdk")
+    except ReidError as error:
+        tell(f"Error: {error}")
+        sys.exit(2)

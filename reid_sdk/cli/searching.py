@@ -1,0 +1,149 @@
+"""`search`."""
+
+import json
+import sys
+import tempfile
+import textwrap
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import reid_sdk
+from reid_sdk.cli import photos, shared
+from reid_sdk.cli.shared import DEFAULT_GALLERY, printable, show, tell
+from reid_sdk.errors import ReidError
+
+
+def search(
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="[TEXT]", help="A description: 'red shirt, black pants, no hat'.")
+    ] = None,
+    images: Annotated[
+        list[Path] | None, typer.Option("--image", "-i", help="A photo of the person. Repeatable.")
+    ] = None,
+    like: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Someone in the gallery, as the photo. Repeatable.")
+    ] = None,
+    gallery: shared.GalleryOption = DEFAULT_GALLERY,
+    within: Annotated[
+        Path | None, typer.Option("--in", help="Search this folder or file directly, and keep nothing.")
+    ] = None,
+    demo: shared.DemoOption = False,
+    top: Annotated[int, typer.Option(min=1, help="How many results.")] = 10,
+    min_score: Annotated[float, typer.Option(help="Leave out results that score lower.")] = 0.0,
+    rerank: shared.RerankOption = False,
+    query_camera: Annotated[
+        str | None, typer.Option(help="The camera that took the photo. It helps calibration.")
+    ] = None,
+    cameras: Annotated[
+        list[str] | None, typer.Option("--camera", help="Only people from this camera. Repeatable.")
+    ] = None,
+    where: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE", help="Only people with this metadata. Repeatable.")
+    ] = None,
+    after: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Only people seen from this time in a video: 90 or 1:30.")
+    ] = None,
+    before: Annotated[
+        str | None, typer.Option(metavar="TIME", help="Only people seen up to this time in a video.")
+    ] = None,
+    detect: photos.DetectOption = False,
+    person: photos.PersonOption = None,
+    box: photos.BoxOption = None,
+    detector: shared.DetectorOption = None,
+    detector_model: shared.DetectorModelOption = None,
+    profile: shared.ProfileOption = None,
+    channels: shared.ChannelOption = None,
+    explain: photos.ExplainOption = False,
+    sheet: Annotated[Path | None, typer.Option(metavar="OUT.png", help="Also write the results as a picture.")] = None,
+    as_json: shared.JsonOption = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    device: shared.DeviceOption = "cpu",
+) -> None:
+    """Find people by a description, by photos, or by both."""
+    text = " ".join(words) if words else None
+    if text is None and not images and not like:
+        raise ReidError('Give a description, such as "red shirt, black pants", or a photo with --image.')
+    if (demo and within) or (as_json and as_csv):
+        raise ReidError(f"Choose one of {'--demo and --in' if demo and within else '--json and --csv'}.")
+    filters: dict[str, Any] = {
+        "cameras": cameras or (),
+        "where": dict(map(_condition, where or ())),
+        "after": _seconds(after),
+        "before": _seconds(before),
+    }
+    detect = detect or bool(detector or detector_model)
+    with ExitStack() as cleanup:
+        if demo or within:
+            registry = reid_sdk.Registry(profile or "default", channels=channels or ())
+        else:
+            opened = reid_sdk.Gallery.open(gallery, profile, channels=channels or (), device=device)
+            registry = opened.registry
+        if detector or detector_model:
+            registry = registry.with_profile(shared.with_detector(registry.profile, detector, detector_model))
+        understood = None if text is None else str(registry.language.parse(text))
+        people = [
+            photos.chosen_person(reid_sdk.Extractor(registry), image, detect, person, box) for image in images or ()
+        ]
+        if demo:
+            from reid_sdk.demo import demo_gallery
+
+            opened = demo_gallery(registry.profile)
+        elif within:
+            scratch = Path(cleanup.enter_context(tempfile.TemporaryDirectory())) / "gallery"
+            opened = reid_sdk.Gallery.create(scratch, registry.profile, device=device)
+            with shared.progress_bar("Indexing") as progress:
+                opened.add(within, detect=detect or None, progress=progress)
+        query = reid_sdk.Query(text, images=people, like=like, camera=query_camera)
+        matches = opened.search(query, top=top, rerank=rerank, min_score=min_score, **filters)
+        if sheet:
+            title = ", ".join([*([text] if text else []), *(image.name for image in images or ())])
+            shared.save_picture(reid_sdk.contact_sheet(opened, matches, printable(title)), sheet)
+        if not matches:
+            tell("Nobody matches." if len(opened) else "The gallery is empty.")
+        if as_json:
+            shared.show_json({"query": understood, "results": [match.as_dict(explain) for match in matches]})
+        elif as_csv:
+            from reid_sdk.export import to_csv
+
+            sys.stdout.buffer.write(to_csv(matches).encode(errors="backslashreplace"))
+        else:
+            if understood:
+                tell(f"Searching for: {understood}")
+            for match in matches:
+                show(_line(match) + ("\n" + textwrap.indent(str(match.explanation), " " * 5) if explain else ""))
+
+
+def _line(match: "reid_sdk.Match") -> str:
+    details = [
+        f"camera {match.camera}" if match.camera else "",
+        f"at {match.time:.1f} s (seen {match.start:.1f} to {match.end:.1f} s)" if match.time is not None else "",
+        f"box {','.join(map(str, match.box))}" if match.box else "",
+    ]
+    name = (match.path or match.id).replace("\n", r"\n")
+    return "  ".join(filter(None, [f"{match.rank:>3}", f"{match.score:.3f}", name, *details]))
+
+
+def _condition(text: str) -> tuple[str, list[object]]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise ReidError(f"--where takes KEY=VALUE, not '{text}'.")
+    values: list[object] = [value]
+    with suppress(ValueError):
+        values.append(json.loads(value))  # floor=2 finds both 2 and "2"
+    return key, values
+
+
+def _seconds(text: str | None) -> float | None:
+    try:
+        return (
+            None
+            if text is None
+            else sum(float(part) * 60**power for power, part in enumerate(reversed(text.split(":"))))
+        )
+    except ValueError as error:
+        raise ReidError(
+            f"A time is seconds or minutes:seconds into the video, such as 90 or 1:30, not '{text}'."
+        ) from error

@@ -1,0 +1,87 @@
+"""Options and output that several commands have in common."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from reid_sdk.errors import ReidError
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from reid_sdk.profile import Profile
+
+DEFAULT_GALLERY = Path("gallery.reid")
+GalleryOption = Annotated[
+    Path, typer.Option("--gallery", "-g", envvar="REID_SDK_GALLERY", help="The gallery's folder.")
+]
+ProfileOption = Annotated[str | None, typer.Option(help="default, paper-lbp, paper-sae, or a TOML file.")]
+ChannelOption = Annotated[list[str] | None, typer.Option("--channel", help="Add an installed channel. Repeatable.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+DemoOption = Annotated[bool, typer.Option("--demo", help="Use figures that the package draws.")]
+RerankOption = Annotated[
+    bool, typer.Option("--rerank", help="Re-rank a photo's best candidates by their shared neighbours.")
+]
+DeviceOption = Annotated[Literal["cpu", "cuda"], typer.Option(help="Where the models run.")]
+ThreadsOption = Annotated[int | None, typer.Option(min=1, help="Threads to use. By default, every core.")]
+DetectorOption = Annotated[str | None, typer.Option(help="yolox (the default), detr, or a plugin's. Implies --detect.")]
+DetectorModelOption = Annotated[Path | None, typer.Option(help="The detector's model on disk. Implies --detect.")]
+
+
+def printable(text: object) -> str:
+    """A file name may hold characters that would steer the terminal."""
+    return "".join(letter if letter.isprintable() or letter == "\n" else ascii(letter)[1:-1] for letter in str(text))
+
+
+def show(text: object) -> None:
+    typer.echo(printable(text))
+
+
+def tell(text: object) -> None:
+    typer.echo(printable(text), err=True)
+
+
+def show_json(data: object) -> None:
+    typer.echo(json.dumps(data, indent=2))
+
+
+def save_picture(picture: "Image", path: Path) -> None:
+    try:
+        picture.save(path)
+    except (OSError, ValueError) as error:
+        raise ReidError(f"Cannot write {path}: {getattr(error, 'strerror', None) or error}.") from error
+    tell(f"Wrote {path}.")
+
+
+def with_detector(profile: "str | Profile", name: str | None, model: Path | None) -> "Profile":
+    from reid_sdk.profile import Profile
+
+    choice: dict[str, Any] = {"name": name} if name else {}
+    if model:
+        choice["options"] = {"path": os.path.abspath(model)}
+    return Profile.load(profile).updated({"detector": choice})
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        label,
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        progress.TimeRemainingColumn(),
+    )
+    with progress.Progress(
+        *columns, console=Console(stderr=True), transient=True, refresh_per_second=4, disable=not sys.stderr.isatty()
+    ) as bar:
+        task = bar.add_task(label, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,93 @@
+"""One person cut out of a picture."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from reid_sdk.errors import ImageError
+from reid_sdk.labels import CROP_HEIGHT, CROP_SIZE, CROP_WIDTH
+
+Box = tuple[int, int, int, int]
+DECODED_SIDE = 512
+"""A photo of one person need not be decoded larger than this."""
+_THUMBNAIL_SIDE = 256
+_LARGEST_SIDE = 768
+_LARGEST_KEPT_FILE = 32_000
+_BROWSER_FORMATS = (b"\xff\xd8\xff", b"\x89PNG")
+
+
+@dataclass
+class Crop:
+    """`image` is the person at the source's resolution and `pixels` at the working size, both RGB."""
+
+    image: np.ndarray
+    path: str | None = None
+    box: Box | None = None
+    encoded: bytes | None = None
+    pixels: np.ndarray = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.image = np.ascontiguousarray(self.image)
+        height, width = self.image.shape[:2]
+        if (width, height) == CROP_SIZE:
+            self.pixels = self.image
+        else:
+            # One axis at a time: area averaging is right for shrinking and blocky for enlarging.
+            across = cv2.resize(self.image, (CROP_WIDTH, height), interpolation=_resampling(width, CROP_WIDTH))
+            self.pixels = cv2.resize(across, CROP_SIZE, interpolation=_resampling(height, CROP_HEIGHT))
+
+    def shrunk(self) -> "Crop":
+        """This crop, holding no more of a large photo than any model needs, so that batches stay small."""
+        if (scale := _LARGEST_SIDE / max(self.image.shape)) < 1:
+            size = [max(round(side * scale), 1) for side in self.image.shape[1::-1]]
+            self.image, self.encoded = cv2.resize(self.image, size, interpolation=cv2.INTER_AREA), None
+        return self
+
+    def thumbnail(self) -> bytes:
+        """A JPEG or PNG for showing and re-indexing: the source file itself where that is small."""
+        small = max(self.image.shape) <= _THUMBNAIL_SIDE
+        if (
+            small
+            and self.encoded
+            and len(self.encoded) <= _LARGEST_KEPT_FILE
+            and self.encoded.startswith(_BROWSER_FORMATS)
+        ):
+            return self.encoded
+        return to_jpeg(self.image, _THUMBNAIL_SIDE)
+
+
+def _resampling(size: int, target: int) -> int:
+    return cv2.INTER_AREA if size > target else cv2.INTER_LINEAR
+
+
+def to_jpeg(image: np.ndarray, longest_side: int) -> bytes:
+    picture, buffer = Image.fromarray(image), io.BytesIO()
+    picture.thumbnail((longest_side, longest_side), Image.Resampling.BILINEAR)
+    picture.save(buffer, "JPEG", quality=92, subsampling=0)
+    return buffer.getvalue()
+
+
+def cut(frame: np.ndarray, boxes: Sequence[Sequence[float]] | np.ndarray, path: str | None = None) -> list[Crop]:
+    """A crop for each (x1, y1, x2, y2) in pixels. Boxes that overhang the frame are clipped."""
+    try:
+        corners = np.asarray(boxes, float)
+    except (TypeError, ValueError) as error:
+        raise ImageError(f"Boxes must be rows of four numbers, (x1, y1, x2, y2): {error}") from error
+    if corners.size and (corners.ndim != 2 or corners.shape[1] != 4 or not np.isfinite(corners).all()):
+        raise ImageError(
+            f"Boxes must be rows of four finite numbers, (x1, y1, x2, y2); these have shape {corners.shape}."
+        )
+    height, width = frame.shape[:2]
+    crops = []
+    for box in corners.reshape(-1, 4):
+        left, top, right, bottom = np.rint(box).clip(0, (width, height, width, height)).astype(int).tolist()
+        if right - left < 2 or bottom - top < 2:
+            raise ImageError(
+                f"Box {box.tolist()} covers none of the {width} x {height} picture. Boxes are (x1, y1, x2, y2) in pixels."
+            )
+        crops.append(Crop(frame[top:bottom, left:right].copy(), path, (left, top, right, bottom)))
+    return crops

@@ -1,0 +1,140 @@
+"""Labelled images: a folder in the Market-1501 layout, or a CSV."""
+
+import csv
+import io
+import logging
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from reid_sdk import files
+from reid_sdk.errors import DatasetError
+from reid_sdk.evaluation.metrics import Labels
+from reid_sdk.images import PathLike
+
+Split = Literal["test", "train"]
+MAX_CSV_BYTES = 200_000_000
+_log = logging.getLogger(__name__)
+_MARKET_NAME = re.compile(r"(-?\d+)_c(\d+)", re.IGNORECASE)
+_HEADINGS = {
+    "path": ("path", "file", "filename", "filepath", "image", "imagepath"),
+    "identity": ("identity", "id", "person", "personid", "pid"),
+    "camera": ("camera", "cam", "cameraid", "camid"),
+    "split": ("split", "set", "subset"),
+}
+_SPLITS = {"query": "query", "probe": "query", "gallery": "gallery", "test": "gallery", "train": "train"}
+_NO_VALUE = ("", "na", "n/a", "#n/a", "nan", "null", "none")
+Record = tuple[str, str, str, str]
+"""Path, identity, camera and split."""
+
+
+@dataclass(frozen=True)
+class Dataset:
+    paths: list[str]
+    labels: Labels
+    is_query: np.ndarray
+
+    @classmethod
+    def load(cls, source: PathLike, split: Split = "test") -> "Dataset":
+        """With `split="train"`, one training image per identity and camera is a query, and the rest the gallery."""
+        if split not in ("test", "train"):
+            raise DatasetError(f"The split must be 'test' or 'train', not {split!r}.")
+        path = Path(source)
+        records = _market(path, split) if path.is_dir() else _csv(path)
+        records = [record for record in dict.fromkeys(records) if (record[3] == "train") == (split == "train")]
+        paths, identities, cameras, splits = (
+            map(np.array, zip(*records, strict=True)) if records else np.zeros((4, 0), str)
+        )
+        is_query = splits == "query"
+        if split == "train" and records:
+            shuffled = np.random.default_rng(0).permutation(len(paths))
+            is_query[shuffled[np.unique((identities + " " + cameras)[shuffled], return_index=True)[1]]] = True
+        if is_query.all() or not is_query.any():
+            raise DatasetError(
+                f"{source} has {is_query.sum()} query and {(~is_query).sum()} gallery images; both are needed."
+            )
+        return cls(paths.tolist(), Labels(identities, cameras), is_query)
+
+
+def _market(root: Path, split: Split) -> Iterator[Record]:
+    folders = (
+        {"bounding_box_train": "train"} if split == "train" else {"query": "query", "bounding_box_test": "gallery"}
+    )
+    for name, part in folders.items():
+        if not (root / name).is_dir():
+            raise DatasetError(
+                f"{root} has no folder '{name}'. Give a folder in the Market-1501 layout, or a CSV file."
+            )
+        for path in files.media_in(
+            files.canonical(root / name), lambda *problem: _log.warning("Skipped %s: %s.", *problem)
+        ):
+            if not (found := _MARKET_NAME.match(os.path.basename(path))):
+                raise DatasetError(f"{path} is not named like 0001_c1_..., so its identity and camera are unknown.")
+            yield path, _label(found[1]), _label(found[2]), part
+
+
+def _label(text: str) -> str:
+    """Spreadsheets drop the zeros of 007, and pandas writes 7.0."""
+    number = re.fullmatch(r"(-?)0*([0-9]+)(?:[.,]0{1,2})?", text.replace("\u2212", "-"))
+    return number[1] + number[2] if number else "" if text.casefold() in _NO_VALUE else text.casefold()
+
+
+def _csv(path: Path) -> Iterator[Record]:
+    seen: dict[str, tuple[int, str]] = {}
+    for line, row in _rows(path):
+        place = f"{path}, line {line}"
+        if row["split"].casefold() not in _SPLITS:
+            raise DatasetError(f"{place}: the split is {row['split']!r}; it must be query, gallery or train.")
+        if not row["path"] or not (identity := _label(row["identity"])):
+            raise DatasetError(f"{place}: the path or the identity is empty.")
+        image = files.canonical(path.parent / os.path.expanduser(row["path"].replace("\\", "/")))
+        if not os.path.isfile(image):
+            raise DatasetError(f"{place}: there is no file {image}. Relative paths start from the CSV's folder.")
+        if seen.setdefault(image, (line, identity))[1] != identity:
+            raise DatasetError(f"{place}: line {seen[image][0]} gives {row['path']} another identity.")
+        yield image, identity, _label(row.get("camera", "")), _SPLITS[row["split"].casefold()]
+
+
+def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    try:
+        if path.stat().st_size > MAX_CSV_BYTES:
+            raise DatasetError(f"{path} is larger than the limit of {MAX_CSV_BYTES // 10**6} MB.")
+        text = path.read_text("utf-8-sig")
+    except OSError as error:
+        raise DatasetError(f"Cannot read {path}: {error.strerror}.") from error
+    except UnicodeDecodeError as error:
+        raise DatasetError(f"{path} is not UTF-8 text. In a spreadsheet, save it as 'CSV UTF-8'.") from error
+    try:
+        for delimiter in ",;\t|":
+            reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != "\t")
+            if columns := next(filter(None, (_columns(path, cells) for cells in reader)), None):
+                for cells in reader:
+                    if "".join(cells).strip(" \t\xa0\x1a") and not _columns(path, cells):
+                        padded = cells + [""] * (max(columns.values()) + 1 - len(cells))
+                        yield reader.line_num, {name: padded[index].strip() for name, index in columns.items()}
+                return
+    except csv.Error as error:
+        raise DatasetError(f"{path} is not valid CSV: {error}.") from error
+    raise DatasetError(
+        f"{path} has no header row that names the columns path, identity and split (and camera, if known)."
+    )
+
+
+def _columns(path: Path, cells: list[str]) -> dict[str, int] | None:
+    """Where each column is, if this row is the header."""
+    headings = [re.sub(r"[\W_]", "", cell.casefold()) for cell in cells]
+    chosen = {
+        name: found
+        for name, aliases in _HEADINGS.items()
+        if (found := next((a for a in aliases if a in headings), None))
+    }
+    if not {"path", "identity", "split"} <= set(chosen):
+        return None
+    if repeated := [heading for heading in chosen.values() if headings.count(heading) > 1]:
+        raise DatasetError(f"{path} has two columns named '{repeated[0]}'.")
+    return {name: headings.index(heading) for name, heading in chosen.items()}

@@ -1,0 +1,73 @@
+"""What `evaluate` finds. Accuracies are in percent."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class _Figures(BaseModel):
+    model_config = ConfigDict(frozen=True, validate_by_name=True, serialize_by_alias=True)
+
+
+class Accuracy(_Figures):
+    rank1: float
+    rank5: float
+    rank10: float
+    map: float = Field(alias="mAP")
+    queries: int
+    """Those with a true match under this protocol; the rest are not counted."""
+
+
+class Gain(_Figures):
+    """Points gained, with a 95% paired interval."""
+
+    points: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        return f"{self.points:+.1f} ({self.low:+.1f} to {self.high:+.1f})"
+
+
+class Ablation(_Figures):
+    """What one channel adds, under `protocol`."""
+
+    channel: str
+    protocol: str
+    without: Accuracy
+    rank1_gain: Gain
+    map_gain: Gain
+
+
+class Threshold(_Figures):
+    """A `compare` score above `score` says "same person". The rates are fractions, measured on this data set."""
+
+    score: float
+    false_match_rate: float
+    true_match_rate: float
+
+
+class Evaluation(_Figures):
+    profile: str
+    queries: int
+    gallery: int
+    protocols: dict[str, Accuracy]
+    """Under "standard" and "all-gallery". One that leaves no query a true match is absent."""
+    threshold: Threshold | None = None
+    ablation: list[Ablation] = []
+
+    def __str__(self) -> str:
+        lines = [f"Profile {self.profile}: {self.queries:,} queries, {self.gallery:,} gallery images", ""]
+        lines.append(f"{'protocol':<14}{'rank-1':>8}{'rank-5':>8}{'rank-10':>9}{'mAP':>7}")
+        lines += [
+            f"{name:<14}{a.rank1:8.1f}{a.rank5:8.1f}{a.rank10:9.1f}{a.map:7.1f}" for name, a in self.protocols.items()
+        ]
+        if self.ablation:
+            lines += ["", f"What each channel adds ({self.ablation[0].protocol} protocol, 95% intervals)"]
+            lines.append(f"{'without':<14}{'rank-1':>8}{'mAP':>7}   {'rank-1 gain':<24}mAP gain")
+            lines += [
+                f"{a.channel:<14}{a.without.rank1:8.1f}{a.without.map:7.1f}   {a.rank1_gain!s:<24}{a.map_gain}"
+                for a in self.ablation
+            ]
+        if threshold := self.threshold:
+            lines += ["", (f"Same-person threshold for compare: {threshold.score:.3f} accepts {threshold.false_match_rate:.2%} "
+                           f"of different people and {threshold.true_match_rate:.0%} of true pairs.")]  # fmt: skip
+        return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Stored people: indexing, storage and search."""

@@ -1,0 +1,114 @@
+"""Turns any picture that a user has into upright 8-bit RGB."""
+
+import io
+import os
+from typing import Literal
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from reid_sdk.errors import ImageError
+
+MAX_PIXELS = 80_000_000
+MAX_FILE_BYTES = 500_000_000
+PathLike = str | os.PathLike[str]
+ImageLike = PathLike | bytes | np.ndarray | Image.Image
+ColorOrder = Literal["rgb", "bgr"]
+
+_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "PPM", "AVIF")
+_ORIENTATION = 0x0112
+_BACKDROP = (128, 128, 128, 255)
+
+
+def read_bytes(path: PathLike) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            if os.fstat(file.fileno()).st_size > MAX_FILE_BYTES:
+                raise ImageError(f"the file is larger than the limit of {MAX_FILE_BYTES // 10**6} MB")
+            return file.read(MAX_FILE_BYTES) if not file.seekable() else file.read()
+    except (OSError, ValueError) as error:
+        raise ImageError(getattr(error, "strerror", None) or str(error)) from error
+
+
+def load(image: ImageLike, color_order: ColorOrder = "rgb", at_least: int | None = None) -> np.ndarray:
+    """An (h, w, 3) RGB uint8 array. `color_order` says how to read an array; files know their own."""
+    if color_order not in ("rgb", "bgr"):
+        raise ImageError(f"color_order must be 'rgb' or 'bgr', not {color_order!r}.")
+    if isinstance(image, np.ndarray):
+        return _from_array(image, color_order)
+    if isinstance(image, bytes | Image.Image):
+        return decode(image, at_least)
+    if not isinstance(image, str | os.PathLike):
+        raise ImageError(f"Expected a path, bytes, an array or a PIL image, not {type(image).__name__}.")
+    try:
+        return decode(read_bytes(image), at_least)
+    except ImageError as error:
+        raise ImageError(f"Cannot read {os.fspath(image)}: {error}.") from error
+
+
+def decode(source: bytes | Image.Image, at_least: int | None = None) -> np.ndarray:
+    """With `at_least`, a large JPEG may be decoded smaller, though no side shorter than that."""
+    try:
+        picture = _open(source) if isinstance(source, bytes) else source
+        check_size(*picture.size)
+        if at_least and isinstance(source, bytes) and min(picture.size) >= 2 * at_least:
+            picture.draft(None, (at_least, at_least))
+        if picture.getexif().get(_ORIENTATION, 1) != 1:
+            picture = ImageOps.exif_transpose(picture)
+        return _from_pillow(picture)
+    except Image.UnidentifiedImageError as error:
+        raise ImageError("not an image in a known format" if source else "the file is empty") from error
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
+        raise ImageError(f"the picture is larger than the limit of {MAX_PIXELS // 10**6} megapixels") from error
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError) as error:
+        raise ImageError(f"the image is damaged ({error})") from error
+
+
+def _open(data: bytes) -> Image.Image:
+    if data[4:8] == b"ftyp" and data[8:12] not in (b"avif", b"avis"):
+        # Opened directly: registering the format would change Pillow for the host program too.
+        from pillow_heif import HeifImageFile
+
+        return HeifImageFile(io.BytesIO(data))
+    return Image.open(io.BytesIO(data), formats=_FORMATS)
+
+
+def check_size(width: int, height: int) -> None:
+    if not width or not height:
+        raise ImageError("the picture has no pixels")
+    if width * height > MAX_PIXELS:
+        raise ImageError(f"{width} x {height} is larger than the limit of {MAX_PIXELS // 10**6} megapixels")
+
+
+def _from_pillow(picture: Image.Image) -> np.ndarray:
+    if picture.mode.startswith(("I", "F")):
+        return _from_array(np.asarray(picture), "rgb")
+    if picture.has_transparency_data:
+        picture = Image.alpha_composite(Image.new("RGBA", picture.size, _BACKDROP), picture.convert("RGBA"))
+    return np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB"))
+
+
+def _from_array(array: np.ndarray, color_order: ColorOrder) -> np.ndarray:
+    pixels = array[..., None] if array.ndim == 2 else array
+    if pixels.ndim != 3 or pixels.shape[2] not in (1, 3, 4) or pixels.dtype.kind not in "uif":
+        raise ImageError(f"Expected numbers of shape (height, width, 1, 3 or 4), not {array.dtype} {array.shape}.")
+    check_size(pixels.shape[1], pixels.shape[0])
+    if pixels.dtype != np.uint8:
+        pixels = _to_bytes(pixels)
+    if pixels.shape[2] == 4:
+        pixels = _from_pillow(Image.fromarray(np.ascontiguousarray(pixels)))
+    if pixels.shape[2] == 1:
+        return pixels.repeat(3, axis=2)
+    return pixels[..., ::-1] if color_order == "bgr" else pixels
+
+
+def _to_bytes(pixels: np.ndarray) -> np.ndarray:
+    lowest, highest = float(pixels.min()), float(pixels.max())
+    is_float = pixels.dtype.kind == "f"
+    # Resampling overshoots a little, hence the slack at both ends.
+    scale = next(
+        (top for top in ((1, 255) if is_float else (255, 65535)) if highest <= top * (1.2 if is_float else 1)), 0
+    )
+    if not scale or not lowest >= -0.2 * scale:
+        raise ImageError(f"Pixel values run from {lowest:g} to {highest:g}; expected 0-1, 0-255 or 16-bit integers.")
+    return np.rint(pixels * np.float32(255 / scale)).clip(0, 255).astype(np.uint8)

@@ -1,0 +1,35 @@
+"""What to search for."""
+
+import os
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
+
+from reid_sdk.errors import QueryError, summarise
+
+
+def as_list(value: Any) -> list[Any]:
+    """Lets one picture stand where several may."""
+    is_one = isinstance(value, str | bytes | os.PathLike | BaseModel) or not hasattr(value, "__iter__")
+    return [] if value is None else [value] if is_one or getattr(value, "ndim", 4) < 4 else list(value)
+
+
+class Query(BaseModel):
+    """A description, photos of one person, or both.
+
+    `images` are paths, RGB arrays, PIL images or descriptors, and `like` are ids of people in the gallery.
+    `camera` is the camera that took the photos; it helps calibration and filters nothing.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    text: str | None = None
+    images: Annotated[list[Any], BeforeValidator(as_list)] = []
+    like: Annotated[list[str], BeforeValidator(as_list)] = []
+    camera: str | None = None
+
+    def __init__(self, text: str | None = None, **fields: Any) -> None:
+        try:
+            super().__init__(text=text, **fields)
+        except ValidationError as error:
+            raise QueryError(f"Bad query: {summarise(error)}.") from error

@@ -1,0 +1,1 @@
+"""From whole photos and video to crops of people."""

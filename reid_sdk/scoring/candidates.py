@@ -1,0 +1,80 @@
+"""The people being searched, as prepared vectors that load when first needed."""
+
+import threading
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from reid_sdk.errors import blame
+from reid_sdk.registry import Registry
+from reid_sdk.scoring.calibration import NO_CAMERA, UNCALIBRATED, Calibration, calibrate
+from reid_sdk.vectors import Features, Key, Vectors
+
+Reader = Callable[[Key], Iterable[Vectors]]
+"""Yields a key's stored vectors in order, in pieces, so that raw and prepared never both fill memory."""
+
+
+def prepared(registry: Registry, key: Key, vectors: Vectors) -> Vectors:
+    if not vectors.present.any():
+        return Vectors(np.zeros((len(vectors), 0), np.float32), vectors.present)
+    channel = registry.channels[key.channel]
+    with blame(f"The {channel}"):
+        return Vectors.spread(channel.prepare(vectors.values[vectors.present]), vectors.present)
+
+
+def fit_calibration(registry: Registry, sample: Features, cameras: Sequence[str]) -> Calibration:
+    if not registry.profile.scoring.calibrate:
+        return UNCALIBRATED
+    features = {key: prepared(registry, key, sample[key]) for key in registry.embeddings}
+    return calibrate(features, list(cameras), registry.photo_weights, registry.embeddings)
+
+
+class Candidates:
+    """`calibration` is None when pairs are compared on their own, with no gallery."""
+
+    def __init__(
+        self, registry: Registry, read: Reader, cameras: Sequence[str], calibration: Callable[[], Calibration] | None
+    ) -> None:
+        self.registry, self.size = registry, len(cameras)
+        self.pairwise = calibration is None
+        self._read, self._cameras, self._calibration = read, cameras, calibration
+        self._loaded: Features = {}
+        self._lock = threading.Lock()
+
+    @classmethod
+    def of(cls, registry: Registry, features: Features, size: int) -> "Candidates":
+        """A few people to compare one by one."""
+        return cls(registry, lambda key: [features[key]], [NO_CAMERA] * size, None)
+
+    def ready(self, key: Key, vectors: Vectors, cameras: Sequence[str], precision: DTypeLike = np.float32) -> Vectors:
+        """Stored vectors, of a query or of candidates, as they are compared."""
+        vectors = prepared(self.registry, key, vectors)
+        if self._calibration is None or key not in self.registry.embeddings:
+            return vectors
+        calibration = self._calibration()
+        return calibration.apply(key, vectors, calibration.camera_rows(cameras), precision)
+
+    def __getitem__(self, key: Key) -> Vectors:
+        if key not in self._loaded:
+            with self._lock:
+                if key not in self._loaded:
+                    self._loaded[key] = self._load(key)
+        return self._loaded[key]
+
+    def _load(self, key: Key) -> Vectors:
+        values, present, start = np.zeros((self.size, 0), np.float32), np.zeros(self.size, bool), 0
+        for stored in self._read(key):
+            rows = slice(start, start := start + len(stored))
+            if stored.present.any():
+                piece = self.ready(key, stored, self._cameras[rows])
+                if not values.size:
+                    # Narrow vectors are read a component at a time, wide ones a row at a time.
+                    shape = (self.size, piece.values.shape[1])
+                    values = np.zeros(shape, piece.values.dtype, "C" if key in self.registry.embeddings else "F")
+                values[rows], present[rows] = piece.values, piece.present
+        if present.any():
+            # Channels only ever see real vectors. Scoring a stand-in and overwriting it is faster than leaving it out.
+            values[~present] = values[present.argmax()]
+        values.flags.writeable = False
+        return Vectors(values, present)
