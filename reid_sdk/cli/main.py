@@ -40,16 +40,22 @@ class _ToStderr(logging.Handler):
         tell(record.getMessage())
 
 
+def run(arguments: list[str] | None = None) -> None:
+    logger, handler = logging.getLogger("reid_sdk"), _ToStderr()
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        app(arguments, prog_name="reid-sdk")
+    except ReidError as error:
+        tell(f"Error: {error}")
+        sys.exit(2)
+    finally:
+        logger.removeHandler(handler)
+
+
 def main() -> None:
     # The process is ours here. Work is spread over our own threads, which BLAS's would only fight.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("LANCE_LOG", "error")
     warnings.filterwarnings("ignore", module="PIL")
-    logger = logging.getLogger("reid_sdk")
-    logger.addHandler(_ToStderr())
-    logger.setLevel(logging.INFO)
-    try:
-        app(prog_name="reid-sdk")
-    except ReidError as error:
-        tell(f"Error: {error}")
-        sys.exit(2)
+    run()

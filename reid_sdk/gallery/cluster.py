@@ -1,6 +1,5 @@
 """Runs indexing jobs on a Ray cluster. Only the machine that writes the gallery needs to see the files."""
 
-import os
 import socket
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
@@ -22,7 +21,6 @@ def run_on_ray(registry: Registry, batches: Iterable[list[Job]], address: str) -
         import ray
     started_here = not ray.is_initialized()
     if started_here:
-        os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
         _check_reachable(address)
         try:
             ray.init(address, log_to_driver=False, configure_logging=False)
@@ -54,11 +52,14 @@ def run_on_ray(registry: Registry, batches: Iterable[list[Job]], address: str) -
 def _check_reachable(address: str) -> None:
     """Ray would try for many minutes."""
     host, _, port = address.removeprefix("ray://").rpartition(":")
-    if port.isdigit():
-        try:
-            socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
-        except (OSError, OverflowError) as error:
-            raise ReidError(f"Cannot connect to Ray at {address}: {error}.") from error
+    if address == "auto":
+        return
+    if not host or not port.isdecimal():
+        raise ReidError(f"The Ray address must be HOST:PORT of a running cluster, or 'auto', not '{address}'.")
+    try:
+        socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
+    except (OSError, OverflowError) as error:
+        raise ReidError(f"Cannot connect to Ray at {address}: {error}.") from error
 
 
 @lru_cache(maxsize=1)

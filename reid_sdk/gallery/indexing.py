@@ -30,7 +30,7 @@ from reid_sdk.parallel import batches, thread_map
 Progress = Callable[[int, int], None]
 """Called with the number of sources done, and their total."""
 _log = logging.getLogger(__name__)
-_COMMIT_ROWS, _COMMIT_SECONDS = 2048, 5
+COMMIT_ROWS, _COMMIT_SECONDS = 2048, 5
 
 
 @dataclass
@@ -250,7 +250,7 @@ class Indexer:
                 finished += outcome.finished
                 self.progress(finished + self.report.unchanged, len(self._sources))
                 if (
-                    sum(len(table) for one in waiting for table in one.tables) >= _COMMIT_ROWS
+                    sum(len(table) for one in waiting for table in one.tables) >= COMMIT_ROWS
                     or time.monotonic() - last_commit > _COMMIT_SECONDS
                 ):
                     ready, waiting = waiting, []

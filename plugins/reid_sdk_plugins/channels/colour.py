@@ -108,9 +108,10 @@ def _share(colour: Colour, vectors: np.ndarray) -> np.ndarray:
 
 def _colourfulness(lab: np.ndarray) -> np.ndarray:
     """The spread of a and b that lightness does not explain: none in a grey picture, even a tinted one."""
-    centred = lab - lab.mean(axis=2, keepdims=True)
-    slopes = (centred[1:] * centred[0]).sum(axis=2) / (np.square(centred[0]).sum(axis=1) + 1)
-    return np.asarray(np.sqrt(np.square(centred[1:] - slopes[..., None] * centred[0]).mean(axis=2).sum(axis=0)))
+    light, tints = lab[0] / 128 - 1, lab[1:].transpose(1, 2, 0)
+    curves = np.stack([np.ones_like(light), light, light * light, light * light * light], axis=1)
+    weights = np.linalg.solve(curves @ curves.mT + 1e-3 * np.eye(4, dtype=np.float32), curves @ tints)
+    return np.asarray(np.sqrt(np.square(tints - curves.mT @ weights).sum(axis=(1, 2)) / light.shape[1]))
 
 
 def _wears_dress(people: People) -> np.ndarray:

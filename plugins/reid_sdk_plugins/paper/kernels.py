@@ -13,8 +13,8 @@ def region_histograms(values: np.ndarray, labels: np.ndarray, members: np.ndarra
         by_label = np.zeros((members.shape[1], bins), np.int32)
         for y in range(labels.shape[1]):
             for x in range(labels.shape[2]):
-                if label := labels[person, y, x]:
-                    by_label[label, values[person, y, x]] += 1
+                if labels[person, y, x]:
+                    by_label[labels[person, y, x], values[person, y, x]] += 1
         for region in range(len(members)):
             for label in range(members.shape[1]):
                 if members[region, label]:

@@ -1,0 +1,105 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import reid_sdk
+from reid_sdk.demo import write_figures
+
+ROOT = Path(__file__).parents[1]
+SHARED = ROOT.parent / "shared" / "data"
+DATA = Path(os.environ.get("REID_DATA", "~/.cache/reid-data")).expanduser()
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_environment(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("REID_SDK_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("REID_SDK_GALLERY", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def figures(tmp_path_factory):
+    """The demo's 48 pictures: 16 people, three shots each. Do not change them."""
+    folder = tmp_path_factory.mktemp("figures")
+    write_figures(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def red(figures):
+    return figures / "red-plain-top_black-pants_c1.png"
+
+
+@pytest.fixture
+def few(figures, tmp_path):
+    """A folder of six different people, free to change."""
+    folder = tmp_path / "few"
+    folder.mkdir()
+    for path in sorted(figures.glob("*_c1.png"))[::3]:
+        shutil.copy(path, folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def gallery(figures, tmp_path_factory):
+    """All the figures, indexed. Do not change it."""
+    made = reid_sdk.Gallery.create(tmp_path_factory.mktemp("gallery") / "figures.reid")
+    made.add(figures, camera_pattern=r"_c(\d)")
+    return made
+
+
+@pytest.fixture
+def empty(tmp_path):
+    return reid_sdk.Gallery.create(tmp_path / "gallery.reid")
+
+
+@pytest.fixture(scope="session")
+def extractor():
+    return reid_sdk.Extractor()
+
+
+def available(path):
+    if not path.exists():
+        pytest.skip(f"needs {path.name}")
+    return path
+
+
+@pytest.fixture(scope="session")
+def ccp():
+    return available(SHARED / "ccp-sample")
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """Runs the command in this process, in tmp_path."""
+    from reid_sdk.cli.main import run
+
+    monkeypatch.chdir(tmp_path)
+
+    def invoke(*arguments, status=0):
+        with pytest.raises(SystemExit) as stopped:
+            run([str(argument) for argument in arguments])
+        output = capsys.readouterr()
+        assert stopped.value.code == status, output.err
+        return output
+
+    return invoke
+
+
+def python(*arguments, check=True, **options):
+    done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
+    assert done.returncode == 0 or not check, done.stdout + done.stderr
+    return done
+
+
+def names(matches):
+    return [Path(match.path).name for match in matches]

@@ -1,0 +1,65 @@
+"""Runs the examples, and the code in the manual."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from conftest import ROOT, python
+
+import reid_sdk
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# Blocks marked `sh` or `text` need data or a network of the reader's own.
+BLOCK = re.compile(r'^```(python|bash|toml)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("search_from_a_script", "red-plain-top_black-pants"),
+        ("join_tracks", "green: entrance track green\nexit track yellow: not seen entering\nexit track red: entrance track red"),
+        ("with_supervision", "track 42"),
+    ],
+)
+def test_examples(script, expected):
+    if script == "with_supervision":
+        pytest.importorskip("supervision")
+    assert expected in python(ROOT / "examples" / f"{script}.py").stdout
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda page: page.name)
+def test_code_blocks(page, figures, red, tmp_path):
+    shutil.copytree(figures, tmp_path / "crops")
+    shutil.copy(red, tmp_path / "query.jpg")
+    rows = [f"crops/{path.name},{path.name[:-7]},{path.name[-5]},{'query' if '_c1' in path.name else 'gallery'}" for path in figures.iterdir()]
+    (tmp_path / "people.csv").write_text("\n".join(["path,identity,camera,split", *rows]))
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    program = []
+    for language, title, code in BLOCK.findall(page.read_text("utf-8")):
+        if title:
+            (tmp_path / title).write_text(code)
+        if language == "toml":
+            (tmp_path / "block.toml").write_text(code)
+            reid_sdk.Registry(tmp_path / "block.toml")
+        elif language == "bash":
+            done = subprocess.run(["bash", "-ec", code], cwd=tmp_path, env=environment, capture_output=True, text=True)
+            assert done.returncode == 0, done.stderr
+        elif language == "python" and not title:
+            program.append(code)
+    (tmp_path / "page.py").write_text("\n".join(program))
+    python("page.py", cwd=tmp_path)
+
+
+def test_links_lead_somewhere():
+    for page in PAGES:
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
+            assert (page.parent / target).exists(), (page.name, target)
+
+
+def test_the_reference_covers_every_public_name():
+    reference = (ROOT / "docs" / "api.md").read_text("utf-8")
+    assert [name for name in reid_sdk.__all__ if not (getattr(reid_sdk, name) and re.search(rf"`{name}\b", reference))] == []

@@ -1,0 +1,48 @@
+"""Small plugins for the tests, and a way to install more."""
+
+import textwrap
+
+import cv2
+import numpy as np
+
+import reid_sdk
+
+
+class Brightness(reid_sdk.Channel):
+    name = "brightness"
+    weight = 0.1
+    regions = {"upper_clothes"}
+
+    def extract(self, region):
+        return np.array([region.pixels.mean() / 255], np.float32)
+
+    def similarity(self, query, gallery):
+        return 1 - np.abs(gallery[:, 0] - query[0])
+
+
+class Blobs(reid_sdk.Detector):
+    """Finds figures pasted on a black scene."""
+
+    name = "blobs"
+
+    def detect(self, frame):
+        lit = cv2.morphologyEx((frame.max(axis=2) > 60).astype(np.uint8), cv2.MORPH_CLOSE, np.ones((9, 9)))
+        boxes = cv2.connectedComponentsWithStats(lit)[2][1:]
+        return [(x, y, x + width, y + height, 0.9) for x, y, width, height, area in boxes if area > 5000]
+
+
+def scene(*placed, size=(320, 640)):
+    """Pictures on black, each given with its left edge."""
+    frame = np.zeros((*size, 3), np.uint8)
+    for picture, left in placed:
+        frame[32 : 32 + len(picture), left : left + picture.shape[1]] = picture
+    return frame
+
+
+def install(site, name, source):
+    """Lay out a distribution as pip would. `site` must be on the path."""
+    (site / f"{name}.py").write_text("import numpy as np\nimport reid_sdk\n" + textwrap.dedent(source))
+    record = site / f"{name}-1.0.dist-info"
+    record.mkdir(exist_ok=True)
+    (record / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n")
+    (record / "entry_points.txt").write_text(f"[reid_sdk]\n{name} = {name}\n")
