@@ -1,6 +1,6 @@
 """The channel contract: how one property of a region is measured and compared."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -79,8 +79,8 @@ class Channel(Component):
 class EmbeddingChannel(Channel):
     """Write `extract` only. Vectors are compared by cosine, and calibrated to each gallery's cameras."""
 
-    calibrated_size: int = 64
-    """Dimensions kept in memory once a large gallery is calibrated."""
+    calibrated_size: int | Mapping[str, int] = 64
+    """Dimensions kept in memory once a large gallery is calibrated: for every region, or for each."""
 
     def prepare(self, vectors: np.ndarray) -> np.ndarray:
         return unit(vectors)

@@ -104,10 +104,12 @@ class Registry:
     @cached_property
     def embeddings(self) -> dict[Key, int]:
         """The keys that a gallery calibrates, with the dimensions to keep of each."""
-        channels = {key: self.channels[key.channel] for key in self.photo_weights}
-        return {
-            key: channel.calibrated_size for key, channel in channels.items() if isinstance(channel, EmbeddingChannel)
-        }
+        sizes = {}
+        for key in self.photo_weights:
+            if isinstance(channel := self.channels[key.channel], EmbeddingChannel):
+                size = channel.calibrated_size
+                sizes[key] = size if isinstance(size, int) else size[key.region]
+        return sizes
 
     @cached_property
     def describing(self) -> set[str]:

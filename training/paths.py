@@ -6,6 +6,5 @@ from pathlib import Path
 DATA = Path(os.environ.get("REID_DATA", "~/.cache/reid-data")).expanduser()
 CCP = DATA / "clothing-co-parsing"
 LIP = DATA / "lip-images"
-FABRIC = DATA / "FingerCamera"
 WORK = DATA / "work"
 WEIGHTS = Path(__file__).parents[1] / "plugins" / "reid_sdk_plugins" / "weights"

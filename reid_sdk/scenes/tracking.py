@@ -78,6 +78,8 @@ class _Distance:
     fps: float
 
     def get_distances(self, objects: Sequence[Any], candidates: Sequence[Any]) -> np.ndarray:
+        if not objects or not candidates:
+            return np.zeros((len(candidates), len(objects)), np.float32)
         seen, expected = (
             np.array([one.points for one in candidates])[:, None],
             np.array([one.estimate for one in objects]),

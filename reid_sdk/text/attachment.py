@@ -21,7 +21,7 @@ def tag(lexemes: list[Lexeme]) -> list[Tagged]:
     lexemes = _with_standalones_last(lexemes)
     letters = _spell(lexemes)
     tagged: list[Tagged] = []
-    position, negated = 0, False
+    position, without = 0, False
     while position < len(letters):
         letter, lexeme = letters[position], lexemes[position]
         if letter in "qnG":
@@ -31,14 +31,17 @@ def tag(lexemes: list[Lexeme]) -> list[Tagged]:
         if letter == "S":
             tagged.append(("STANDALONE", lexeme))
         elif letter == "!":
-            negated = True
-            tagged.append(("_NO", lexeme))
+            without = lexeme.text.casefold() == "without"
+            if tagged and tagged[-1][0] == "_OR":
+                tagged[-1] = "_OR_NO", lexeme
+            else:
+                tagged.append(("_NO", lexeme))
         elif letter == "|":
             tagged.append(("_OR", lexeme))
-        elif letter == "&" and negated and letters[position:].startswith("G") and not lexemes[position].after_filler:
-            tagged.append(("_OR", lexeme))  # "without hat and bag", but not "no hat and a bag"
+        elif letter == "&" and without and letters[position:].startswith("G") and not lexemes[position].after_filler:
+            tagged.append(("_OR", lexeme))  # "without hat and bag", but not "without hat and a bag"
         elif tagged and tagged[-1][0] != "_NO":
-            negated = False
+            without = False
     return tagged
 
 
@@ -67,6 +70,7 @@ def _clause(lexemes: list[Lexeme], letters: str, start: int, tagged: list[Tagged
         return garment + 1
     first = trailing.start("run")
     tagged += [("_WHICH_IS", lexemes[garment]), *_qualities(lexemes, letters, first, first + length)]
+    tagged.append(("_END", lexemes[garment]))
     return first + length
 
 

@@ -106,9 +106,9 @@ class Language:
         if tree.data == "clause":
             return self._clause(tree.children)
         parts = [self._condition(child, garment, region) for child in tree.children]
-        if tree.data in ("negation", "excluded"):
+        if tree.data in ("negation", "lack", "excluded"):
             return Not(parts[0])
-        return syntax.any_of(parts) if tree.data in ("choice", "options") else syntax.all_of(parts)
+        return syntax.any_of(parts) if tree.data in ("choice", "either", "options") else syntax.all_of(parts)
 
     def _clause(self, children: list[Any]) -> Condition:
         (subject,) = (child.value for child in children if isinstance(child, lark.Token))

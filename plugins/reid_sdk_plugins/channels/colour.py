@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 from pydantic import Field
 
@@ -11,9 +12,9 @@ from reid_sdk_plugins.channels.colour_names import NAMES, decoded, encode, fit_t
 
 _COLOURS = 4
 _WHOLE = 65535
-_SATURATION = 1.7
+_SATURATION = 1.55
 _NEARLY_GREY = 14
-_LEAST_COLOUR = 0.6
+_LEAST_COLOUR = 0.7
 _TYPICAL_LIGHTNESS = 115
 
 
@@ -29,7 +30,7 @@ class ColourNames(reid_sdk.Channel):
     class Options(reid_sdk.Options):
         white_balance: float = Field(0.3, ge=0, le=1)
         """The share of the cast of the crop's greyish pixels that is removed."""
-        exposure: float = Field(0.15, ge=0, le=1)
+        exposure: float = Field(0.12, ge=0, le=1)
         """How far a crop's lightness is brought towards the typical."""
 
     def extract_batch(self, people: People, regions: Sequence[str]) -> dict[str, Vectors]:
@@ -40,7 +41,7 @@ class ColourNames(reid_sdk.Channel):
         greyish = np.hypot(sample[1], sample[2]) < _NEARLY_GREY
         cast = (sample[1:] * greyish).sum(axis=2) / (greyish.sum(axis=1) + 20) * self.options.white_balance
         gain = (_TYPICAL_LIGHTNESS / sample[0].mean(axis=1).clip(50, 180)) ** self.options.exposure
-        in_colour = _colourfulness(sample) > _LEAST_COLOUR
+        in_colour = _colourfulness(people.pixels) > _LEAST_COLOUR
 
         everywhere = np.zeros(len(people), np.int64)
         found = np.stack(
@@ -106,9 +107,12 @@ def _share(colour: Colour, vectors: np.ndarray) -> np.ndarray:
     return np.asarray(total / np.float32(_WHOLE))
 
 
-def _colourfulness(lab: np.ndarray) -> np.ndarray:
-    """The spread of a and b that lightness does not explain: none in a grey picture, even a tinted one."""
-    light, tints = lab[0] / 128 - 1, lab[1:].transpose(1, 2, 0)
+def _colourfulness(pixels: np.ndarray) -> np.ndarray:
+    """The spread of tints that brightness does not explain: none in a grey picture, even a tinted one."""
+    # In blocks as large as JPEG's, since it keeps no finer colour.
+    blocks = cv2.resize(pixels.reshape(-1, *pixels.shape[2:]), None, fx=1 / 16, fy=1 / 16, interpolation=cv2.INTER_AREA)
+    split = cv2.cvtColor(blocks.astype(np.float32), cv2.COLOR_RGB2YCrCb).reshape(len(pixels), -1, 3)
+    light, tints = split[..., 0] / 128 - 1, split[..., 1:]
     curves = np.stack([np.ones_like(light), light, light * light, light * light * light], axis=1)
     weights = np.linalg.solve(curves @ curves.mT + 1e-3 * np.eye(4, dtype=np.float32), curves @ tints)
     return np.asarray(np.sqrt(np.square(tints - curves.mT @ weights).sum(axis=(1, 2)) / light.shape[1]))

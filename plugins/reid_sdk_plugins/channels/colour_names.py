@@ -29,18 +29,18 @@ class Span(NamedTuple):
 
 
 NAMES = {
-    "black": Span((-99, 21), (-99, 8), None, 12),
-    "white": Span((65, 199), (-99, 9), None, 80),
-    "grey": Span((26, 64), (-99, 5.5), None, 47),
-    "red": Span((10, 64), (19, 999), (-2, 47), 32),
-    "pink": Span((45, 199), (13, 999), (-35, 22), 62),
+    "black": Span((-99, 18), (-99, 8), None, 12),
+    "white": Span((66, 199), (-99, 8), None, 80),
+    "grey": Span((29, 62), (-99, 5.5), None, 47),
+    "red": Span((10, 66), (16, 999), (-5, 46), 32),
+    "pink": Span((40, 199), (13, 999), (-33, 24), 62),
     "orange": Span((45, 199), (36, 999), (46, 74), 58),
-    "brown": Span((12, 54), (7, 40), (38, 92), 33),
+    "brown": Span((12, 53), (6, 38), (36, 94), 33),
     "beige": Span((52, 90), (9, 32), (50, 104), 66),
-    "yellow": Span((45, 199), (22, 999), (76, 118), 68),
-    "green": Span((10, 199), (7, 999), (118, 208), 42),
-    "blue": Span((8, 199), (5.5, 999), (210, 302), 40),
-    "purple": Span((8, 72), (14, 999), (303, 342), 40),
+    "yellow": Span((44, 199), (22, 999), (74, 118), 68),
+    "green": Span((11, 199), (8, 999), (122, 216), 42),
+    "blue": Span((8, 199), (5.5, 999), (209, 298), 40),
+    "purple": Span((8, 70), (16, 999), (304, 339), 40),
 }
 
 
@@ -87,11 +87,11 @@ def _named(span: Span, shade: str | None) -> np.ndarray:
     chroma = np.log(_CHROMA + 2)
 
     def fit(softness: float) -> np.ndarray:
-        plane = 1 - _above(chroma, float(np.log(richest + 2)), 0.26 * softness)
+        plane = 1 - _above(chroma, float(np.log(richest + 2)), 0.24 * softness)
         if span.hue:
-            plane *= _above(chroma, float(np.log(dullest + 2)), 0.26 * softness)
-            plane *= 1 - _above(_hue_gap(sum(span.hue) / 2), (span.hue[1] - span.hue[0]) / 2, 4.5 * softness)
-        return np.asarray(_above(_L, darkest, 4.5 * softness) * (1 - _above(_L, lightest, 4.5 * softness)) * plane)
+            plane *= _above(chroma, float(np.log(dullest + 2)), 0.24 * softness)
+            plane *= 1 - _above(_hue_gap(sum(span.hue) / 2), (span.hue[1] - span.hue[0]) / 2, 6 * softness)
+        return np.asarray(_above(_L, darkest, 4.2 * softness) * (1 - _above(_L, lightest, 4.2 * softness)) * plane)
 
     # The faint, wide part orders the near misses.
     return 0.88 * fit(1) + 0.12 * fit(2.5)

@@ -1,0 +1,33 @@
+"""The shipped parser on CCP's photos 1-100, shrunk to 128 x 64."""
+
+import statistics
+
+import cv2
+import numpy as np
+
+from benchmarks.shared import table
+from benchmarks.timing import milliseconds
+from reid_sdk import LABEL_IDS, LABELS, Crop, Registry
+from reid_sdk.labels import CROP_SIZE
+from training import ccp
+from training.segmentation import iou_per_class
+
+_OUTSIDE_THE_ELEVEN = {"sunglasses": "face", "gloves": "arms", "socks": "shoes"}
+
+
+def main() -> None:
+    merged = np.array([LABEL_IDS[_OUTSIDE_THE_ELEVEN.get(label, label)] for label in LABELS], np.uint8)
+    crops, truth = [], []
+    for number in ccp.VALIDATION:
+        labels = ccp.labels(number)
+        box = ccp.person_box(labels, 0.15, 0.04)
+        crops.append(Crop(cv2.resize(ccp.photo(number)[box], CROP_SIZE, interpolation=cv2.INTER_AREA)))
+        truth.append(cv2.resize(merged[labels[box]], CROP_SIZE, interpolation=cv2.INTER_NEAREST_EXACT))
+    parser = Registry().parser
+    iou = iou_per_class(np.asarray(parser.parse(crops)), np.stack(truth), LABELS)
+    table("IoU", ("Mean", *iou), [[statistics.mean(iou.values()), *iou.values()]])
+    print(f"\n{milliseconds(lambda: parser.parse(crops)) / len(crops):.2f} ms an image on one core")
+
+
+if __name__ == "__main__":
+    main()
