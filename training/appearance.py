@@ -6,11 +6,12 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from reid_sdk_plugins.channels.appearance import BANDS, by_region, pooling_weights
+from reid_sdk_plugins.channels.appearance import BANDS, EVENED_UNIT, VARIANCE_FLOOR, by_region, network_input, pooling_weights
+from reid_sdk_plugins.networks import MIDDLE
 from training import backbone, fabrics
 from training.backbone import conv
 from training.camera import Camera
-from training.export import export
+from training.export import RGB, doubled, export
 from training.fitting import as_batch, fit
 from training.people import People
 from training.scenes import Sample, Scenes
@@ -37,10 +38,13 @@ class Appearance(nn.Module):
         self.band_matrix = nn.Parameter(torch.randn(sum(BANDS.values()), WIDTH, BAND_SIZE) / WIDTH**0.5)
 
     def forward(self, images: torch.Tensor) -> torch.Tensor:
-        shallow = self.stages[1](self.stages[0](torch.cat([images, functional.instance_norm(images, eps=0.02)], 1)))
+        return self.shipped(torch.cat([images, functional.instance_norm(images, eps=VARIANCE_FLOOR)], 1))
+
+    def shipped(self, planes: torch.Tensor) -> torch.Tensor:
+        shallow = self.stages[1](self.stages[0](planes))
         middle = self.stages[2](shallow)
         deep = self.deep(torch.cat([middle, self.stages[3](middle)], 1))
-        features = (self.shallow(shallow) + functional.interpolate(deep, scale_factor=2.0)).relu()
+        features = (self.shallow(shallow) + doubled(deep)).relu()
         return features.permute(0, 2, 3, 1).flatten(1, 2)
 
     def embed(self, images: torch.Tensor, pooling: torch.Tensor) -> torch.Tensor:
@@ -121,6 +125,12 @@ def _as_parsed(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return cv2.remap(labels, x + drift_x, y + drift_y, cv2.INTER_NEAREST)
 
 
+def ship(model: Appearance, lessons: Lessons) -> None:
+    examples = [network_input(lessons.batch()[0][:32]) for _ in range(16)]
+    network = export(model, "appearance", examples, RGB + 3 * [(MIDDLE, EVENED_UNIT)])
+    np.savez(network.with_suffix(".npz"), allow_pickle=False, **model.projection())
+
+
 def main() -> None:
     torch.manual_seed(0)
     cv2.setNumThreads(1)
@@ -132,8 +142,7 @@ def main() -> None:
         return graded(model, as_batch(pictures), torch.from_numpy(pooling_weights(labels)))
 
     fit(model, loss, steps=STEPS, rate=2e-3, name="appearance")
-    network = export(model, "appearance", [as_batch(lessons.batch()[0][:32]).numpy() for _ in range(16)])
-    np.savez(network.with_suffix(".npz"), allow_pickle=False, **model.projection())
+    ship(model, lessons)
 
 
 if __name__ == "__main__":

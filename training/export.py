@@ -1,7 +1,12 @@
-"""Writes a trained network as the 8-bit ONNX file that the wheel ships."""
+"""Writes a trained network as the 8-bit ONNX file that the wheel ships.
 
+A shipped network takes (n, height, width, 4 or 8) bytes. onnxruntime's fast convolution wants just that, and
+converting floats to it would take a fifth of the running time.
+"""
+
+import copy
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +14,41 @@ import onnx
 import torch
 from onnxruntime import quantization
 from torch import nn
+from torch.nn import functional
 
+from reid_sdk_plugins.networks import IMAGENET_MEAN, IMAGENET_STD, MIDDLE
 from training.paths import WEIGHTS
+
+Scale = tuple[float, float]
+"""The byte that stands for 0 in a network's input, and the number of levels that make 1."""
+
+RGB: list[Scale] = [(255 * mean, 255 * std) for mean, std in zip(IMAGENET_MEAN, IMAGENET_STD, strict=True)]
+
+
+class _OnBytes(nn.Module):
+    """A model's `shipped` method, with the scaling of its input folded into its first convolution."""
+
+    def __init__(self, model: nn.Module, scales: Sequence[Scale], planes: int) -> None:
+        super().__init__()
+        self.model = copy.deepcopy(model).eval()
+        stem = next(module for module in self.model.modules() if isinstance(module, nn.Conv2d))
+        zeros, units = torch.tensor(scales).T[..., None, None]
+        weight = stem.weight.data / units
+        # Spare planes hold 255. Unlike a bias, they are absent from the padding, as the offset was in training.
+        spare = planes - len(scales)
+        offset = (weight * (MIDDLE - zeros)).sum(1, keepdim=True) / (255 - MIDDLE) / max(spare, 1)
+        stem.weight = nn.Parameter(torch.cat([weight, offset.expand(-1, spare, -1, -1)], 1))
+
+    def forward(self, centred: torch.Tensor) -> torch.Tensor:
+        return self.model.shipped(centred)  # type: ignore[operator, no-any-return]
+
+
+def doubled(features: torch.Tensor) -> torch.Tensor:
+    """Nearest-neighbour enlargement. onnxruntime gathers far faster than it resizes."""
+    if not torch.onnx.is_in_onnx_export():
+        return functional.interpolate(features, scale_factor=2.0)
+    rows, columns = (torch.arange(2 * int(size)) // 2 for size in features.shape[2:])
+    return features.permute(0, 2, 3, 1).index_select(2, columns).index_select(1, rows).permute(0, 3, 1, 2)
 
 
 class _Examples(quantization.CalibrationDataReader):
@@ -22,15 +60,17 @@ class _Examples(quantization.CalibrationDataReader):
         return None if batch is None else {"input": batch}
 
 
-def export(model: nn.Module, name: str, examples: list[np.ndarray], quantise: bool = True) -> Path:
+def export(
+    model: nn.Module, name: str, examples: list[np.ndarray], scales: Sequence[Scale], byte_output: bool = False
+) -> Path:
     """`examples` are typical input batches, from which the 8-bit ranges are set."""
-    WEIGHTS.mkdir(parents=True, exist_ok=True)
-    target = WEIGHTS / f"{name}.onnx"
+    target, on_bytes = WEIGHTS / f"{name}.onnx", _OnBytes(model, scales, examples[0].shape[-1])
+    centred = [batch.transpose(0, 3, 1, 2).astype(np.float32) - MIDDLE for batch in examples]
     with tempfile.TemporaryDirectory() as folder:
-        exact = Path(folder) / "exact.onnx" if quantise else target
+        exact = Path(folder) / "exact.onnx"
         torch.onnx.export(
-            model.eval(),
-            (torch.from_numpy(examples[0]),),
+            on_bytes.eval(),
+            (torch.from_numpy(centred[0]),),
             exact,
             input_names=["input"],
             output_names=["output"],
@@ -38,17 +78,34 @@ def export(model: nn.Module, name: str, examples: list[np.ndarray], quantise: bo
             opset_version=17,
             dynamo=False,
         )
-        if quantise:
-            # 7-bit weights: with 8, sums saturate on processors that lack VNNI, and results would differ there.
-            quantization.quantize_static(
-                onnx.load(exact),
-                target,
-                _Examples(examples),
-                op_types_to_quantize=["Conv", "Add", "Relu", "Resize", "Concat"],
-                per_channel=True,
-                reduce_range=True,
-                activation_type=quantization.QuantType.QUInt8,
-                weight_type=quantization.QuantType.QInt8,
-                extra_options={"CalibMovingAverage": True, "CalibMovingAverageConstant": 0.1},
-            )
+        as_given = {"scale": np.array(1, np.float32), "zero_point": np.array(MIDDLE, np.uint8)}
+        # 7-bit weights: with 8, sums saturate on processors that lack VNNI, and results would differ there.
+        quantization.quantize_static(
+            onnx.load(exact),
+            target,
+            _Examples(centred),
+            op_types_to_quantize=["Conv", "Add", "Relu", "Gather", "Transpose"],
+            per_channel=True,
+            reduce_range=True,
+            activation_type=quantization.QuantType.QUInt8,
+            weight_type=quantization.QuantType.QInt8,
+            extra_options={
+                "CalibMovingAverage": True,
+                "CalibMovingAverageConstant": 0.1,
+                "TensorQuantOverrides": {"input": [as_given]},
+            },
+        )
+    onnx.save(_with_byte_ends(onnx.load(target), examples[0].shape[1:], byte_output), target)
     return target
+
+
+def _with_byte_ends(network: onnx.ModelProto, shape: tuple[int, ...], byte_output: bool) -> onnx.ModelProto:
+    graph, make, byte = network.graph, onnx.helper, onnx.TensorProto.UINT8
+    graph.input[0].CopyFrom(make.make_tensor_value_info("input", byte, ["n", *shape]))
+    for node in graph.node:
+        if "input" in node.input:
+            node.CopyFrom(make.make_node("Transpose", ["input"], node.output, perm=(0, 3, 1, 2)))
+        elif byte_output and "output" in node.output:
+            node.CopyFrom(make.make_node("Identity", node.input[:1], ["output"]))
+            graph.output[0].type.tensor_type.elem_type = byte
+    return network

@@ -4,14 +4,14 @@ import cv2
 import numpy as np
 import torch
 from torch import nn
-from torch.nn import functional
 
 from reid_sdk.figures import Outfit, Rgb, draw_figure
 from reid_sdk.labels import CROP_SIZE, LABEL_IDS, LABELS
+from reid_sdk_plugins.parsers.builtin import network_input
 from training import backbone, fabrics
 from training.backbone import Residual, conv
 from training.camera import Camera
-from training.export import export
+from training.export import RGB, doubled, export
 from training.fitting import as_batch, fit
 from training.people import People
 from training.scenes import Sample, Scenes, add_bag, turn_head_away
@@ -38,16 +38,19 @@ class Student(nn.Module):
         )
         self.head = nn.Sequential(conv(32, 48, 3), nn.Conv2d(48, 4 * len(LABELS), 1))
 
-    def forward(self, images: torch.Tensor) -> torch.Tensor:
+    def shipped(self, images: torch.Tensor) -> torch.Tensor:
         features = []
         for stage in self.stages:
             images = stage(images)
             features.append(images)
         merged = features[3]
         for level in (2, 1, 0):
-            coarse = functional.interpolate(self.descend[level](merged), scale_factor=2.0)
+            coarse = doubled(self.descend[level](merged))
             merged = self.refine[level](self.lateral[level](features[level]) + coarse)
-        cells = self.head(merged).permute(0, 2, 3, 1).reshape(-1, 32, 16, 2, 2 * len(LABELS))
+        return self.head(merged)  # type: ignore[no-any-return]
+
+    def forward(self, images: torch.Tensor) -> torch.Tensor:
+        cells = self.shipped(images).permute(0, 2, 3, 1).reshape(-1, 32, 16, 2, 2 * len(LABELS))
         return cells.transpose(2, 3).reshape(-1, 64, 32, len(LABELS))
 
 
@@ -129,7 +132,7 @@ def main() -> None:
         return graded(as_batch(pictures), torch.from_numpy(labels[:, row::2, column::2].astype(np.int64)))
 
     fit(student, loss, steps=STEPS, rate=2.5e-3, name="parser")
-    export(student, "parser", [as_batch(lessons.batch()[0]).numpy() for _ in range(16)])
+    export(student, "parser", [network_input(lessons.batch()[0]) for _ in range(16)], RGB, byte_output=True)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,8 @@ from torch.nn import functional
 
 import reid_sdk
 from reid_sdk import LABEL_IDS
-from reid_sdk_plugins.channels.sae import CENTRES, PATTERNS, RADIUS, windows
+from reid_sdk_plugins.channels.sae import CENTRES, PATTERNS, RADIUS, UNIT, windows
+from reid_sdk_plugins.networks import MIDDLE
 from training import fabrics
 from training.backbone import Residual, conv
 from training.camera import Camera
@@ -38,7 +39,7 @@ class Encoder(nn.Module):
         hidden = self.hidden(torch.cat([features.mean((2, 3)), features.amax((2, 3))], 1))
         return self.latent(hidden), self.classes(hidden)
 
-    def forward(self, cloth: torch.Tensor) -> torch.Tensor:
+    def shipped(self, cloth: torch.Tensor) -> torch.Tensor:
         """The latent point, then the class probabilities."""
         point, logits = self.heads(cloth)
         return torch.cat([point, logits.softmax(1)], 1)
@@ -161,13 +162,17 @@ class Lessons:
             mask = cv2.GaussianBlur(mask, (0, 0), 1.5) + fabrics.noise(mask.shape, (12, 6), rng) * 0.13
             picture = Camera.random(rng, 1).film(picture, rng) if rng.random() < 0.85 else picture
         person = reid_sdk.People(picture[None], (mask > 0.5).astype(np.uint8)[None] * np.uint8(LABEL_IDS[region]))
-        return np.asarray(windows(person, region)[0], np.float16)
+        return np.asarray(windows(person, region)[0])
+
+
+def _as_batch(cloth: np.ndarray) -> torch.Tensor:
+    return ((torch.from_numpy(cloth).float() - MIDDLE) / UNIT).permute(0, 3, 1, 2)
 
 
 def _train(model: Autoencoder, cloth: np.ndarray, classes: np.ndarray, rng: np.random.Generator, rate: float) -> None:
     def loss() -> torch.Tensor:
         chosen = rng.integers(len(cloth), size=BATCH)
-        batch = torch.from_numpy(cloth[chosen][:, [*rng.permutation(3), 3]]).float()
+        batch = _as_batch(cloth[chosen][..., [*rng.permutation(3), 3]])
         return model.loss(batch.flip(3) if rng.random() < 0.5 else batch, torch.from_numpy(classes[chosen]))
 
     fit(model, loss, steps=STEPS, rate=rate, name="sae")
@@ -179,7 +184,7 @@ def _label_real_garments(encoder: Encoder, lessons: Lessons) -> list[list[Garmen
     found: list[list[Garment]] = [[] for _ in PATTERNS]
     for garment in lessons.garments:
         shots = np.stack([lessons.film(garment, sharp=True) for _ in range(3)])
-        belief = encoder(torch.from_numpy(shots).float())[:, 2:].mean(0)
+        belief = encoder.shipped(_as_batch(shots))[:, 2:].mean(0)
         if belief[1:-1].max() > 0.6 or belief[[0, -1]].sum() > 0.96:
             found[int(belief.argmax())].append(garment)
     return found
@@ -200,7 +205,7 @@ def main() -> None:
         if rng.random() < len(garments) / 250:
             cloth[row] = lessons.film(garments[rng.integers(len(garments))])
     _train(model, cloth, classes, rng, rate=2e-3)
-    export(model.encoder, "sae", [cloth[:8].astype(np.float32)], quantise=False)
+    export(model.encoder, "sae", np.split(cloth[:2048], 16), 4 * [(MIDDLE, UNIT)])
 
 
 if __name__ == "__main__":

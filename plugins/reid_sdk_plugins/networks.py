@@ -13,15 +13,14 @@ WEIGHTS = Path(__file__).parent / "weights"
 Triple = tuple[float, float, float]
 IMAGENET_MEAN: Triple = (0.485, 0.456, 0.406)
 IMAGENET_STD: Triple = (0.229, 0.224, 0.225)
+MIDDLE = 128
+"""Our own networks take bytes, and pad them with this one."""
 
 
 def to_tensor(pixels: np.ndarray, mean: Triple = IMAGENET_MEAN, std: Triple = IMAGENET_STD) -> np.ndarray:
     """(n, h, w, 3) bytes to standardised (n, 3, h, w) floats."""
-    from reid_sdk_plugins.kernels import standardise
-
-    return standardise(
-        np.ascontiguousarray(pixels), np.float32(1 / (255 * np.array(std))), np.float32(np.divide(mean, std))
-    )
+    centre, spread = 255 * np.array([mean, std], np.float32)[..., None, None]
+    return np.asarray((pixels.transpose(0, 3, 1, 2).astype(np.float32, order="C") - centre) / spread)
 
 
 @cache
@@ -70,6 +69,5 @@ class ImageModel(ModelFile):
         if not height or not width:
             raise reid_sdk.ProfileError(f"{model.path} takes any size; set the option size = [height, width].")
         batch = np.stack([cv2.resize(image, (width, height)) for image in images])
-        return model(
-            to_tensor(batch[..., ::-1] if self.color_order == "bgr" else batch, self.mean, self.std), self.output
-        )
+        tensor = to_tensor(batch[..., ::-1] if self.color_order == "bgr" else batch, self.mean, self.std)
+        return model(tensor, self.output)

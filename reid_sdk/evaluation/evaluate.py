@@ -110,7 +110,7 @@ def _outcomes(
         return side.labels.cameras.tolist() if cameras_known else [NO_CAMERA] * len(side.digests)
 
     sample = gallery[sample_rows(gallery.digests)]
-    calibration = fit_calibration(registry, sample.features, cameras(sample))
+    calibration = fit_calibration(registry, sample.features, cameras(sample), threads)
     candidates = Candidates(registry, lambda key: [gallery.features[key]], cameras(gallery), lambda: calibration)
     judge = metrics.Judge(gallery.labels)
     blocks, start = [], 0

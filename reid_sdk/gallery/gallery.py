@@ -100,7 +100,7 @@ class Gallery:
             # Another process may have filled in a channel.
             if self._follows_manifest and (profile := self._store.manifest().profile) != self.registry.profile:
                 self.registry = self.registry.with_profile(profile)
-            snapshot = self._snapshot = Snapshot(self._store, self.registry)
+            snapshot = self._snapshot = Snapshot(self._store, self.registry, self.threads)
         return snapshot
 
     def _read(self, action: Callable[[Snapshot], Result]) -> Result:

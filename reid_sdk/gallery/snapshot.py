@@ -24,8 +24,8 @@ _SCAN: dict[str, Any] = {"batch_size": 4096, "batch_readahead": 2, "fragment_rea
 
 
 class Snapshot:
-    def __init__(self, store: Store, registry: Registry) -> None:
-        self.store, self.registry = store, registry
+    def __init__(self, store: Store, registry: Registry, threads: int = 1) -> None:
+        self.store, self.registry, self.threads = store, registry, threads
         with store.reading():
             self._manifest_written = self._manifest_time()
         self.dataset = store.dataset()
@@ -145,7 +145,7 @@ class Snapshot:
     def fit(self, positions: np.ndarray) -> Calibration:
         """Calibrate on these rows."""
         sample = self.features(positions, list(self.registry.embeddings)) if self.registry.embeddings else {}
-        return fit_calibration(self.registry, sample, self.cameras[positions])
+        return fit_calibration(self.registry, sample, self.cameras[positions], self.threads)
 
     def save_calibration(self) -> None:
         if self._stored_calibration() is None:

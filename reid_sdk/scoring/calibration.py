@@ -5,12 +5,13 @@ mean, then shrink the directions in which probable shots of one person differ. B
 as the evidence for them thins, leaving the vectors as the channel made them.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+from reid_sdk.parallel import thread_map
 from reid_sdk.vectors import Features, Key, Vectors, unit
 
 SAMPLE_SIZE = 10_000
@@ -22,6 +23,7 @@ _HALF_TRUST_MEAN = 30  # sightings at which half of a mean is subtracted
 _HALF_TRUST_WHITENING = 600
 _LEAST_TO_REDUCE = 2_000  # fewer sightings cannot tell which directions to drop
 _GRID = 2048
+_NEIGHBOUR_SIZE = 192  # dimensions in which neighbours are sought
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,7 @@ def sample_rows(digests: np.ndarray) -> np.ndarray:
 
 
 def calibrate(
-    sample: Features, cameras: list[str], weights: Mapping[Key, float], sizes: Mapping[Key, int]
+    sample: Features, cameras: list[str], weights: Mapping[Key, float], sizes: Mapping[Key, int], threads: int = 1
 ) -> Calibration:
     """Fit on a sample of a gallery. `sizes` is the number of dimensions to keep of each embedding."""
     sample = {
@@ -69,42 +71,58 @@ def calibrate(
     if not sample:
         return UNCALIBRATED
     names, camera_of = np.unique(cameras, return_inverse=True)
-    sightings = _sighting_weights(_joined(sample, weights), camera_of)
+    sightings = _sighting_weights(_joined(sample, weights, threads), camera_of, threads)
     means = {key: _camera_means(vectors, camera_of, sightings) for key, vectors in sample.items()}
     centred = {
         key: Vectors(unit(vectors.values - means[key][camera_of]), vectors.present) for key, vectors in sample.items()
     }
-    first, second = _probable_pairs(_joined(centred, weights), camera_of)
-    transforms = {}
-    for key, vectors in centred.items():
+    first, second = _probable_pairs(_joined(centred, weights, threads), camera_of, threads)
+
+    def transform(key: Key) -> Transform:
+        vectors = centred[key]
         both = vectors.present[first] & vectors.present[second]
         differences = vectors.values[first[both]] - vectors.values[second[both]]
         evidence = float(sightings[vectors.present].sum())
         projection = _whitening(differences, evidence / (evidence + _HALF_TRUST_WHITENING))
         if evidence >= _LEAST_TO_REDUCE:
-            whitened = vectors.values[vectors.present] @ projection
-            projection = projection @ np.linalg.eigh(whitened.T @ whitened)[1][:, ::-1][:, : sizes[key]]
-        transforms[key] = Transform(means[key], np.ascontiguousarray(projection, np.float32))
-    return Calibration(tuple(names.tolist()), transforms)
+            shown = vectors.values[vectors.present]
+            projection = projection @ _main_axes(projection.T @ (shown.T @ shown) @ projection, sizes[key])
+        return Transform(means[key], np.ascontiguousarray(projection, np.float32))
+
+    return Calibration(tuple(names.tolist()), dict(zip(centred, thread_map(transform, centred, threads), strict=True)))
 
 
-def _joined(features: Features, weights: Mapping[Key, float]) -> np.ndarray:
-    return unit(
-        np.hstack([v.values * (v.present[:, None] * np.float32(weights[key] ** 0.5)) for key, v in features.items()])
-    )
+def _main_axes(scatter: np.ndarray, count: int) -> np.ndarray:
+    return np.ascontiguousarray(np.linalg.eigh(scatter)[1][:, ::-1][:, :count])
 
 
-def _cosines(left: np.ndarray, right: np.ndarray) -> Iterator[np.ndarray]:
-    for start in range(0, len(left), 256):
-        yield left[start : start + 256] @ right.T
+def _joined(features: Features, weights: Mapping[Key, float], threads: int) -> np.ndarray:
+    """One unit vector a person. In a large sample, keys keep their main axes only, by their share of the weight."""
+    total = sum(weights[key] ** 0.5 for key in features)
+
+    def part(key: Key) -> np.ndarray:
+        values, root = features[key].values, weights[key] ** 0.5
+        if len(values) > _LEAST_TO_REDUCE:
+            some = values[::4][features[key].present[::4]]
+            values = values @ _main_axes(some.T @ some, int(_NEIGHBOUR_SIZE * root / total) + 1)
+        return np.asarray(values * (features[key].present[:, None] * np.float32(root)))
+
+    return unit(np.hstack(list(thread_map(part, features, threads))))
 
 
-def _sighting_weights(people: np.ndarray, camera_of: np.ndarray) -> np.ndarray:
+def _from_cosines(
+    summary: Callable[[np.ndarray], np.ndarray], left: np.ndarray, right: np.ndarray, threads: int
+) -> np.ndarray:
+    blocks = thread_map(lambda start: summary(left[start : start + 256] @ right.T), range(0, len(left), 256), threads)
+    return np.concatenate(list(blocks))
+
+
+def _sighting_weights(people: np.ndarray, camera_of: np.ndarray, threads: int) -> np.ndarray:
     """A hundred frames of one person weigh as much as one."""
     weights = np.ones(len(people), np.float32)
     for camera in np.unique(camera_of):
         seen = people[camera_of == camera]
-        copies = np.concatenate([np.count_nonzero(block > _DUPLICATE, axis=1) for block in _cosines(seen, seen)])
+        copies = _from_cosines(lambda block: np.count_nonzero(block > _DUPLICATE, axis=1), seen, seen, threads)
         weights[camera_of == camera] = 1 / np.maximum(copies, 1)
     return weights
 
@@ -122,20 +140,22 @@ def _camera_means(vectors: Vectors, camera_of: np.ndarray, sightings: np.ndarray
     )
 
 
-def _probable_pairs(people: np.ndarray, camera_of: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _probable_pairs(people: np.ndarray, camera_of: np.ndarray, threads: int) -> tuple[np.ndarray, np.ndarray]:
     """Mutual nearest neighbours: across cameras if there are several, and never near-duplicates."""
     several = camera_of.max() > 0
+
+    def nearest(block: np.ndarray) -> np.ndarray:
+        if not several:
+            block[block > _DUPLICATE] = -1
+        count = min(_NEIGHBOURS, block.shape[1])
+        return np.argpartition(block, -count, axis=1)[:, -count:].copy()
+
     chosen = []
     for camera in np.unique(camera_of):
         own = np.flatnonzero(camera_of == camera)
         others = np.flatnonzero(camera_of != camera) if several else own
-        count = min(_NEIGHBOURS, len(others))
-        nearest = []
-        for block in _cosines(people[own], people[others]):
-            if not several:
-                block[block > _DUPLICATE] = -1
-            nearest.append(others[np.argpartition(block, -count, axis=1)[:, -count:]])
-        chosen.append((own[:, None] * len(people) + np.concatenate(nearest)).ravel())
+        found = others[_from_cosines(nearest, people[own], people[others], threads)]
+        chosen.append((own[:, None] * len(people) + found).ravel())
     edges = np.concatenate(chosen)
     first, second = np.divmod(edges, len(people))
     mutual = (first < second) & np.isin(second * len(people) + first, edges)

@@ -23,11 +23,11 @@ def prepared(registry: Registry, key: Key, vectors: Vectors) -> Vectors:
         return Vectors.spread(channel.prepare(vectors.values[vectors.present]), vectors.present)
 
 
-def fit_calibration(registry: Registry, sample: Features, cameras: Sequence[str]) -> Calibration:
+def fit_calibration(registry: Registry, sample: Features, cameras: Sequence[str], threads: int) -> Calibration:
     if not registry.profile.scoring.calibrate:
         return UNCALIBRATED
     features = {key: prepared(registry, key, sample[key]) for key in registry.embeddings}
-    return calibrate(features, list(cameras), registry.photo_weights, registry.embeddings)
+    return calibrate(features, list(cameras), registry.photo_weights, registry.embeddings, threads)
 
 
 class Candidates:

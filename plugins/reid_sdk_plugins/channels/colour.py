@@ -45,14 +45,14 @@ class ColourNames(reid_sdk.Channel):
 
         everywhere = np.zeros(len(people), np.int64)
         found = np.stack(
-            [dominant_colours(people.lab, people.labels, LABEL_IDS[region], everywhere, _COLOURS) for region in regions]
+            [dominant_colours(people.lab, people.labels, LABEL_IDS[region], people.area(region), everywhere, _COLOURS) for region in regions]
         )
         present = np.stack([people.has(region) for region in regions])
         if "pants" in regions and len(dresses := np.flatnonzero(_wears_dress(people))):
             labels, top = people.labels[dresses], LABEL_IDS["upper_clothes"]
             rows = np.count_nonzero(labels == top, axis=2).cumsum(axis=1)
             skirts = dominant_colours(
-                people.lab[dresses], labels, top, (rows < 0.7 * rows[:, -1:]).sum(axis=1), _COLOURS
+                people.lab[dresses], labels, top, rows[:, -1], (rows < 0.7 * rows[:, -1:]).sum(axis=1), _COLOURS
             )
             found[regions.index("pants"), dresses], present[regions.index("pants"), dresses] = skirts, True
         found[..., 0] *= gain[:, None]

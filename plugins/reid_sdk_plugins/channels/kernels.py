@@ -3,36 +3,66 @@
 import numpy as np
 
 from reid_sdk import compiled
+from reid_sdk_plugins.networks import MIDDLE
 
 
 @compiled
-def cloth_windows(pixels: np.ndarray, labels: np.ndarray, label: int, size: int) -> np.ndarray:
+def with_evened_copy(pixels: np.ndarray, variance_floors: np.ndarray, unit: int) -> np.ndarray:
+    count, height, width, _ = pixels.shape
+    packed, tables = np.empty((count, height * width), np.uint64), np.empty((3, 256), np.uint64)
+    for person in range(count):
+        rows, flat = pixels[person].reshape(height, 3 * width), pixels[person].ravel()
+        sums, squares = np.zeros(3 * width, np.uint32), np.zeros(3 * width, np.uint32)
+        for y in range(height):
+            for index in range(3 * width):
+                sums[index] += rows[y, index]
+                squares[index] += np.uint32(rows[y, index]) * np.uint32(rows[y, index])
+        for colour in range(3):
+            mean = sums[colour::3].sum() / (height * width)
+            gain = unit / np.sqrt(squares[colour::3].sum() / (height * width) - mean * mean + variance_floors[colour])
+            for level in range(256):  # each entry is a whole output pixel's share, so a pixel is one store
+                evened = int(min(max((level - mean) * gain + MIDDLE + 0.5, 0), 255))
+                tables[colour, level] = (level << 8 * colour) | (evened << 24 + 8 * colour) | (-1 << 48)
+        for index in range(height * width):
+            first = np.uint64(3 * index)
+            packed[person, index] = (
+                tables[0, flat[first]] | tables[1, flat[first + np.uint64(1)]] | tables[2, flat[first + np.uint64(2)]]
+            )
+    return packed.view(np.uint8).reshape(count, height, width, 8)
+
+
+@compiled
+def cloth_windows(pixels: np.ndarray, labels: np.ndarray, label: int, size: int, unit: int) -> np.ndarray:
     count, height, width = labels.shape
-    windows = np.zeros((count, 4, size, size), np.float32)
+    windows, tables = np.empty((count, size, size), np.uint32), np.empty((3, 256), np.uint32)
     for person in range(count):
         area = sum_x = sum_y = red = green = blue = 0
         for y in range(height):
+            in_row = 0
             for x in range(width):
-                if labels[person, y, x] == label:
-                    area, sum_x, sum_y = area + 1, sum_x + x, sum_y + y
-                    red += pixels[person, y, x, 0]
-                    green += pixels[person, y, x, 1]
-                    blue += pixels[person, y, x, 2]
-        if not area:
-            continue
+                in_row += labels[person, y, x] == label
+            for x in range(width if in_row else 0):
+                inside = labels[person, y, x] == label
+                sum_x += x * inside
+                red += pixels[person, y, x, 0] * inside
+                green += pixels[person, y, x, 1] * inside
+                blue += pixels[person, y, x, 2] * inside
+            area, sum_y = area + in_row, sum_y + y * in_row
+        area = max(area, 1)
         top = min(max(sum_y // area - size // 2, 0), height - size)
         left = min(max(sum_x // area - size // 2, 0), width - size)
-        means = (np.float32(red / area), np.float32(green / area), np.float32(blue / area))
-        gain = np.float32(4 / (sum(means) / 3 + 80))  # dark cloth shows its pattern more faintly
+        means = (red / area, green / area, blue / area)
+        gain = unit * 4 / (sum(means) / 3 + 80)  # dark cloth shows its pattern more faintly
+        for colour in range(3):
+            for level in range(256):
+                shown = int(min(max((level - means[colour]) * gain + MIDDLE + 0.5, 0), 255))
+                tables[colour, level] = (shown << 8 * colour) | (MIDDLE + unit << 24)
         for y in range(size):
+            line, marks = pixels[person, top + y, left:], labels[person, top + y, left:]
             for x in range(size):
-                if labels[person, top + y, left + x] == label:
-                    for colour in range(3):
-                        windows[person, colour, y, x] = (
-                            np.float32(pixels[person, top + y, left + x, colour]) - means[colour]
-                        ) * gain
-                    windows[person, 3, y, x] = 1
-    return windows
+                cloth = tables[0, line[x, 0]] | tables[1, line[x, 1]] | tables[2, line[x, 2]]
+                windows[person, y, x] = cloth if marks[x] == label else MIDDLE * 0x01010101
+    return windows.view(np.uint8).reshape(count, size, size, 4)
 
 
 @compiled
@@ -161,65 +191,55 @@ def edge_histograms(
 
 
 @compiled
-def dominant_colours(lab: np.ndarray, labels: np.ndarray, label: int, tops: np.ndarray, colours: int) -> np.ndarray:
+def dominant_colours(
+    lab: np.ndarray, labels: np.ndarray, label: int, areas: np.ndarray, tops: np.ndarray, colours: int
+) -> np.ndarray:
     """(people, colours, 4) rows of L, a, b and share, by k-means on a region's pixels from row `tops` down."""
     count, height, width = labels.shape
-    result = np.zeros((count, colours, 4), np.float32)
-    points = np.empty((height * width, 3), np.float32)
-    for person in range(count):
-        size = 0
+    result, points = np.zeros((count, colours, 4), np.float32), np.empty((3, height * width), np.int32)
+    for person in np.flatnonzero(areas):
+        size, marks = 0, labels[person]
         for inner in (True, False):  # edge pixels are part background, so they are a last resort
-            for y in range(max(tops[person], 1), height - 1):
+            for y in range(max(tops[person], 1), height - 1, 2 if areas[person] > 500 else 1):
                 for x in range(1 + y % 3, width - 1, 3):
-                    if labels[person, y, x] == label and (
-                        not inner
-                        or labels[person, y - 1, x]
-                        == labels[person, y + 1, x]
-                        == labels[person, y, x - 1]
-                        == labels[person, y, x + 1]
-                        == label
+                    if marks[y, x] == label and (
+                        not inner or marks[y - 1, x] == marks[y + 1, x] == marks[y, x - 1] == marks[y, x + 1] == label
                     ):
-                        for axis in range(3):
-                            points[size, axis] = lab[person, y, x, axis]
+                        # Lightness is played down: shading changes it more than it changes hue.
+                        points[0, size] = 3 * lab[person, y, x, 0]
+                        points[1, size], points[2, size] = 10 * lab[person, y, x, 1], 10 * lab[person, y, x, 2]
                         size += 1
             if size >= 8:
                 break
-        if not size:
-            continue
-        centres, sums = result[person], np.empty((colours, 4), np.float32)
-        nearest = np.full(size, np.inf, np.float32)
-        # Start from the mean, then from whichever point is farthest from the centres so far.
-        for axis in range(3):
-            centres[0, axis] = points[:size, axis].mean()
-        for centre in range(1, colours):
-            farthest = 0
-            for point in range(size):
-                nearest[point] = min(nearest[point], _colour_distance(points, point, centres, centre - 1))
-                farthest = point if nearest[point] > nearest[farthest] else farthest
-            for axis in range(3):
-                centres[centre, axis] = points[farthest, axis]
-        for _ in range(4):
-            sums[:] = 0
-            for point in range(size):
-                best, least = 0, np.float32(np.inf)
-                for centre in range(colours):
-                    distance = _colour_distance(points, point, centres, centre)
-                    best, least = (centre, distance) if distance < least else (best, least)
-                for axis in range(3):
-                    sums[best, axis] += points[point, axis]
-                sums[best, 3] += 1
-            for centre in range(colours):
-                centres[centre, 3] = sums[centre, 3] / size
-                for axis in range(3):
-                    centres[centre, axis] = (
-                        sums[centre, axis] / sums[centre, 3] if sums[centre, 3] else centres[centre, axis]
-                    )
+        if size:
+            result[person] = _k_means(points[0, :size], points[1, :size], points[2, :size], colours)
+            result[person] /= np.array([3, 10, 10, size], np.float32)
     return result
 
 
 @compiled
-def _colour_distance(points: np.ndarray, point: int, centres: np.ndarray, centre: int) -> np.float32:
-    """Squared, with lightness played down: shading changes it more than it changes hue."""
-    light = (points[point, 0] - centres[centre, 0]) * np.float32(0.3)
-    red, yellow = points[point, 1] - centres[centre, 1], points[point, 2] - centres[centre, 2]
-    return np.float32(light * light + red * red + yellow * yellow)
+def _k_means(light: np.ndarray, red: np.ndarray, yellow: np.ndarray, colours: int) -> np.ndarray:
+    """Rows of a centre and its count. It starts from the mean, then from the points farthest from any centre."""
+    centres, nearest = np.zeros((colours, 4), np.int32), np.empty(len(light), np.int32)
+    centres[0, 0], centres[0, 1], centres[0, 2] = light.mean(), red.mean(), yellow.mean()
+    for turn in range(4):
+        nearest[:] = 2**31 - 1
+        for centre in range(colours):
+            if centre and not turn:
+                farthest = nearest.argmax()
+                centres[centre, 0], centres[centre, 1], centres[centre, 2] = light[farthest], red[farthest], yellow[farthest]
+            x, y, z = centres[centre, 0], centres[centre, 1], centres[centre, 2]
+            for point in range(len(light)):  # the centre rides in the low bits, so this is a plain minimum
+                distance = (light[point] - x) ** 2 + (red[point] - y) ** 2 + (yellow[point] - z) ** 2
+                nearest[point] = min(nearest[point], np.int32(distance << 4 | centre))
+        for centre in range(colours):
+            members = x = y = z = 0
+            for point in range(len(light)):
+                inside = nearest[point] & 15 == centre
+                members, x = members + inside, x + light[point] * inside
+                y, z = y + red[point] * inside, z + yellow[point] * inside
+            centres[centre, 3] = members
+            if members:
+                centres[centre, 0], centres[centre, 1] = round(x / members), round(y / members)
+                centres[centre, 2] = round(z / members)
+    return centres

@@ -15,15 +15,17 @@ _ANGLES = np.linspace(0, 2 * np.pi, 5, endpoint=False)
 CENTRES = np.vstack([(0, 0), 2 * np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])]).astype(np.float32)
 RADIUS = 0.4
 WINDOW = 48
+UNIT = 24
+"""The levels of a window that make 1 for the encoder."""
 _MODEL = WEIGHTS / "sae.onnx"
 _LEAST_PIXELS = 60
 
 
 def windows(people: People, region: str) -> np.ndarray:
-    """The encoder's input, (n, 4, 48, 48): the region's colours less their mean, and its mask."""
+    """The encoder's input, (n, 48, 48, 4) bytes around the middle level: the region's colours less their mean, and its mask."""
     from reid_sdk_plugins.channels.kernels import cloth_windows
 
-    return cloth_windows(people.pixels, people.labels, reid_sdk.LABEL_IDS[region], WINDOW)
+    return cloth_windows(people.pixels, people.labels, reid_sdk.LABEL_IDS[region], WINDOW, UNIT)
 
 
 def membership(points: np.ndarray) -> np.ndarray:
