@@ -79,11 +79,17 @@ def main() -> None:
         ("Without", "Rank-1", "mAP", "Rank-1 gain", "mAP gain"),
         ([f"`{one.channel}`", one.without.rank1, one.without.map, one.rank1_gain, one.map_gain] for one in ablation),
     )
-    thresholds = (reid_sdk.evaluate(MARKET, split=split, false_match_rate=rate).threshold for rate in (1e-2, 1e-3, 1e-4))
+    thresholds = (
+        reid_sdk.evaluate(MARKET, split=split, false_match_rate=rate).threshold for rate in (1e-2, 1e-3, 1e-4)
+    )
     table(
         "Thresholds for `compare`",
         ("Score", "Different people accepted", "True cross-camera pairs accepted"),
-        ([f"{one.score:.3f}", f"{one.false_match_rate:.2%}", f"{one.true_match_rate:.0%}"] for one in thresholds if one),
+        (
+            [f"{one.score:.3f}", f"{one.false_match_rate:.2%}", f"{one.true_match_rate:.0%}"]
+            for one in thresholds
+            if one
+        ),
     )
     with tempfile.TemporaryDirectory() as scratch:
         write_refilmed(Path(scratch), split)

@@ -30,7 +30,9 @@ def indexing(folder: Path, scratch: Path) -> Iterator[list[object]]:
         links.mkdir()
         for number, path in enumerate(islice(cycle(folder.glob("*.jpg")), count)):
             (links / f"{number}-{path.name}").symlink_to(path)
-        seconds, peak = with_peak_memory("-m", "reid_sdk", "index", links, "--gallery", gallery, "--camera-pattern", r"_c(\d)")
+        seconds, peak = with_peak_memory(
+            "-m", "reid_sdk", "index", links, "--gallery", gallery, "--camera-pattern", r"_c(\d)"
+        )
         shutil.rmtree(gallery)
         yield [f"{count:,}", seconds, round(count / seconds), peak]
 

@@ -61,7 +61,9 @@ def main() -> None:
         except SceneError:
             refused += 1
     print(f"{refused} of {len(photos)} photos are recognised as scenes.")
-    table("Video, with YOLOX-nano", ("File", "Frames looked at a second", "Times real time", "Tracks"), map(video, VIDEOS))
+    table(
+        "Video, with YOLOX-nano", ("File", "Frames looked at a second", "Times real time", "Tracks"), map(video, VIDEOS)
+    )
     table("Penn-Fudan", ("Detector", "Recall", "Precision", "Photos a second"), detection(photos))
 
 

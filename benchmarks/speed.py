@@ -87,7 +87,9 @@ def _served(gallery: Path) -> Iterator[httpx.Client]:
         try:
             assert server.stderr
             hooks = {"response": [httpx.Response.raise_for_status]}
-            with httpx.Client(base_url=server.stderr.readline().split()[-1], trust_env=False, event_hooks=hooks) as client:
+            with httpx.Client(
+                base_url=server.stderr.readline().split()[-1], trust_env=False, event_hooks=hooks
+            ) as client:
                 yield client
         finally:
             server.terminate()
@@ -121,8 +123,12 @@ def without_gallery() -> Iterator[Row]:
     people = extractor.people(QUERIES[:30])
     vectors = peer.embed_files(QUERIES[:30])
     product = milliseconds(lambda: vectors @ vectors.T)
-    yield _row("30 x 30 similarities", milliseconds(lambda: extractor.similarity(people, people)), "a matrix product", product)
-    yield _side_by_side("`import reid_sdk`", partial(process, "-c", "import reid_sdk"), "Python alone", partial(process, "-c", ""))
+    yield _row(
+        "30 x 30 similarities", milliseconds(lambda: extractor.similarity(people, people)), "a matrix product", product
+    )
+    yield _side_by_side(
+        "`import reid_sdk`", partial(process, "-c", "import reid_sdk"), "Python alone", partial(process, "-c", "")
+    )
 
 
 def main() -> None:

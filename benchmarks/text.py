@@ -69,7 +69,9 @@ def carried(people: Labelled, having: dict[str, set[str]]) -> Iterator[list[obje
         "backpack": having["backpack"],
         "no bag": everyone - any_bag,
     }.items():
-        chance = 100 * float(np.isin(people.identities, list(wanted)).sum() / np.isin(people.identities, list(everyone)).sum())
+        chance = 100 * float(
+            np.isin(people.identities, list(wanted)).sum() / np.isin(people.identities, list(everyone)).sum()
+        )
         yield [text, *people.ask(text, wanted, everyone, 50), chance]
 
 
@@ -86,7 +88,9 @@ def _dressed_in(fabric: np.ndarray, number: int) -> np.ndarray:
     box = ccp.person_box(labels, 0.15, 0.04)
     picture, top = ccp.photo(number)[box].copy(), labels[box] == LABEL_IDS["upper_clothes"]
     garment = ccp.person_box(top, 0, 0)
-    cloth = cv2.resize(fabric, top[garment].shape[::-1], interpolation=cv2.INTER_AREA)
+    height, width = top[garment].shape
+    patch = cv2.resize(fabric, None, fx=(scale := width / 3 / fabric.shape[1]), fy=scale, interpolation=cv2.INTER_AREA)
+    cloth = np.pad(patch, ((0, height), (0, width), (0, 0)), "symmetric")[:height, :width]
     picture[garment][top[garment]] = cloth[top[garment]]
     return picture
 
@@ -102,7 +106,7 @@ def _upright(fabric: np.ndarray) -> np.ndarray:
 
 
 def real_fabric(scratch: Path) -> Iterator[list[object]]:
-    """Each close-up, none of which was trained on, is stretched over the top of a person in CCP's photos 1-100."""
+    """Each close-up (none is trained on) is tiled, three across, on the top of a person in CCP's photos 1-100."""
     photos = [(kind, path) for kind in FABRICS for path in sorted((DATA / "FingerCamera" / kind).glob("*.png"))]
     gallery, dressed = Gallery.create(scratch / "fabric"), []
     for (kind, path), number in zip(photos, cycle(ccp.VALIDATION)):

@@ -87,7 +87,8 @@ def cut(frame: np.ndarray, boxes: Sequence[Sequence[float]] | np.ndarray, path: 
         left, top, right, bottom = np.rint(box).clip(0, (width, height, width, height)).astype(int).tolist()
         if right - left < 2 or bottom - top < 2:
             raise ImageError(
-                f"Box {box.tolist()} covers none of the {width} x {height} picture. Boxes are (x1, y1, x2, y2) in pixels."
+                f"Box {box.tolist()} covers none of the {width} x {height} picture. "
+                "Boxes are (x1, y1, x2, y2) in pixels."
             )
         crops.append(Crop(frame[top:bottom, left:right].copy(), path, (left, top, right, bottom)))
     return crops

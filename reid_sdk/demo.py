@@ -52,7 +52,8 @@ def write_figures(folder: Path) -> None:
         outfit = Outfit(
             _CLOTH[top], _CLOTH[bottom], pattern,
             accent=_CLOTH["white" if pattern == "vertical" else "black"],
-            hat=_CLOTH["blue"] if "hat" in features else None, bag=_CLOTH["brown" if top != "green" else "black"] if "bag" in features else None,
+            hat=_CLOTH["blue"] if "hat" in features else None,
+            bag=_CLOTH["brown" if top != "green" else "black"] if "bag" in features else None,
             long_sleeves="sleeves" in features, shorts="shorts" in features,
         )  # fmt: skip
         for shot in range(SHOTS):

@@ -40,7 +40,7 @@ def describe_person(registry: Registry, features: Features) -> Description:
 
     items = []
     for region in registry.regions:
-        garment, qualities, alone = region.replace("_", " "), [], []
+        garment, qualities, alone = region.replace("_", " "), list[str](), []
         for phrase, is_clause in _phrases(registry, features, region):
             if is_clause:
                 alone.append(phrase)

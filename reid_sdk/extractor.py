@@ -74,7 +74,7 @@ class Extractor:
             if crop.box is None and is_scene(crop, labels):
                 raise SceneError(
                     f"{crop.path or 'The picture'} looks like a whole scene, not one person. Add --detect to find the "
-                    "people in it, or give a --box. In Python, use extractor.extract(picture, extractor.detect(picture))."
+                    "people in it, or give a --box. In Python, pass the boxes from extractor.detect to extract."
                 )
         return to_descriptors(crops, to_columns(self.registry, people, pipeline.measure(self.registry, people)))
 

@@ -11,8 +11,10 @@ from reid_sdk.regions import People
 from reid_sdk.vectors import Vectors
 
 # The area in pixels at which a region is as likely real as a slip of the parser.
-_EVEN_ODDS = {"hat": 60, "hair": 25, "face": 25, "sunglasses": 10, "gloves": 20, "socks": 20, "shoes": 25,
-              "scarf": 90, "bag": 110, "arms": 40, "legs": 60, "pants": 110, "upper_clothes": 130, BODY: 150}  # fmt: skip
+_EVEN_ODDS = {
+    "hat": 60, "hair": 25, "face": 25, "sunglasses": 10, "gloves": 20, "socks": 20, "shoes": 25,
+    "scarf": 90, "bag": 110, "arms": 40, "legs": 60, "pants": 110, "upper_clothes": 130, BODY: 150,
+}  # fmt: skip
 
 
 class Presence(Channel):

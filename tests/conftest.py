@@ -96,7 +96,9 @@ def cli(tmp_path, monkeypatch, capsys):
 
 
 def python(*arguments, check=True, **options):
-    done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
+    done = subprocess.run(
+        [sys.executable, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options
+    )
     assert done.returncode == 0 or not check, done.stdout + done.stderr
     return done
 

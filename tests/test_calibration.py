@@ -30,7 +30,12 @@ def calibrated(values, cameras, fitted_on=slice(None), asked_as=None):
 def mean_ap(values, identities):
     scores = unit(values)[:200] @ unit(values).T
     np.fill_diagonal(scores, -2)
-    return np.mean([average_precision(match_ranks(row, (identities == identities[i]) & (row > -2))) for i, row in enumerate(scores)])
+    return np.mean(
+        [
+            average_precision(match_ranks(row, (identities == identities[i]) & (row > -2)))
+            for i, row in enumerate(scores)
+        ]
+    )
 
 
 def test_it_helps_where_cameras_differ_and_is_deterministic():
@@ -81,7 +86,9 @@ def test_reranking_lifts_matches_that_share_the_querys_neighbours():
 @pytest.mark.parametrize("camera", [None, "1", "never seen"])
 @pytest.mark.parametrize("rerank", [False, True])
 def test_a_photo_finds_the_other_shots_of_its_person(gallery, red, camera, rerank):
-    assert {name[:-5] for name in names(gallery.search(images=[red], camera=camera, rerank=rerank, top=3))} == {red.name[:-5]}
+    assert {name[:-5] for name in names(gallery.search(images=[red], camera=camera, rerank=rerank, top=3))} == {
+        red.name[:-5]
+    }
 
 
 def test_it_is_stored_refreshed_and_blind_to_queries(empty, few, figures, red):

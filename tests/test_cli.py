@@ -12,7 +12,9 @@ def test_index_then_search(cli, figures, red, tmp_path):
     assert cli("index", figures, "--camera-pattern", r"_c(\d)").out == ""
     facts = json.loads(cli("info", "--json").out)
     assert (facts["people"], facts["cameras"]) == (48, {"1": 16, "2": 16, "3": 16})
-    results = json.loads(cli("search", "white", "checkered", "upper clothes", "--json", "--sheet", "found.png").out)["results"]
+    results = json.loads(cli("search", "white", "checkered", "upper clothes", "--json", "--sheet", "found.png").out)[
+        "results"
+    ]
     assert [result["rank"] for result in results] == list(range(1, 11))
     assert all("white-checkered" in result["path"] for result in results[:3])
     assert Image.open(tmp_path / "found.png").width > 1000
@@ -23,10 +25,17 @@ def test_index_then_search(cli, figures, red, tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "first"),
-    [("white checkered upper clothes", "white-checkered"), ("red upper clothes and black pants", "red-plain-top_black"),
-     ("checkered upper clothes", "-checkered"), ("horizontally striped top", "white-striped"), ("dotted shirt", "pink-dotted"),
-     ("red shirt with a hat", "red-plain-top_blue"), ("purple top, bag", "purple"), ("vertical stripes shirt", "pinstriped")],
-)  # fmt: skip
+    [
+        ("white checkered upper clothes", "white-checkered"),
+        ("red upper clothes and black pants", "red-plain-top_black"),
+        ("checkered upper clothes", "-checkered"),
+        ("horizontally striped top", "white-striped"),
+        ("dotted shirt", "pink-dotted"),
+        ("red shirt with a hat", "red-plain-top_blue"),
+        ("purple top, bag", "purple"),
+        ("vertical stripes shirt", "pinstriped"),
+    ],
+)
 def test_the_demo_puts_the_right_figures_first(cli, text, first):
     assert all(first in line for line in cli("search", text, "--demo", "--top", 3).out.splitlines())
 
@@ -46,7 +55,10 @@ def test_describe_and_compare(cli, red, figures, tmp_path):
     assert "red upper clothes, black pants" in described["text"]
     assert all(0.5 < item["confidence"] <= 1 for item in described["items"])
     assert (tmp_path / "regions.png").exists()
-    same, other = (json.loads(cli("compare", red, path, "--json").out)["score"] for path in (str(red).replace("_c1", "_c2"), min(figures.iterdir())))
+    same, other = (
+        json.loads(cli("compare", red, path, "--json").out)["score"]
+        for path in (str(red).replace("_c1", "_c2"), min(figures.iterdir()))
+    )
     assert same > 0.7 > other
 
 
@@ -98,4 +110,10 @@ def test_a_mistake_gives_one_message_and_changes_nothing(cli, tmp_path, argument
 
 def test_a_text_search_loads_no_heavy_library(gallery):
     listing = python("-X", "importtime", "-m", "reid_sdk", "search", "red shirt", "-g", gallery.path).stderr
-    assert not {line.split("|")[-1].strip() for line in listing.splitlines()} & {"torch", "numba", "onnxruntime", "scipy", "pandas"}
+    assert not {line.split("|")[-1].strip() for line in listing.splitlines()} & {
+        "torch",
+        "numba",
+        "onnxruntime",
+        "scipy",
+        "pandas",
+    }

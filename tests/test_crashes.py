@@ -49,7 +49,9 @@ def test_killing_index_loses_nothing_committed(many, empty):
         writer.kill()
         assert writer.wait() in (-signal.SIGKILL, 0)
         reopened = Gallery.open(empty.path)
-        assert len(reopened.search(images=[min(many.glob("*/*"))], top=COUNT)) == len(set(reopened.paths)) >= committed > 0
+        assert (
+            len(reopened.search(images=[min(many.glob("*/*"))], top=COUNT)) == len(set(reopened.paths)) >= committed > 0
+        )
         assert delay or len(reopened) < COUNT
         committed = len(reopened)
     assert_finishes(empty.path, many)

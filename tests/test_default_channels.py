@@ -21,7 +21,13 @@ def test_colours_as_cameras_record_them_get_their_everyday_name(rgb, name):
 
 
 def test_shades_exact_colours_and_two_colour_garments(empty):
-    tops = {"navy": (25, 35, 85), "sky": (150, 195, 235), "dodger": (30, 144, 255), "black": (25, 25, 28), "white": (240,) * 3}
+    tops = {
+        "navy": (25, 35, 85),
+        "sky": (150, 195, 235),
+        "dodger": (30, 144, 255),
+        "black": (25, 25, 28),
+        "white": (240,) * 3,
+    }
     outfits = {name: Outfit(top, (120, 90, 60)) for name, top in tops.items()}
     outfits["both"] = Outfit((240, 240, 240), (120, 90, 60), "horizontal")
     empty.add([draw_figure(outfit)[0] for outfit in outfits.values()], ids=list(outfits))
@@ -63,7 +69,22 @@ def test_edges_of_level_stripes_worked_by_hand():
 
 
 @pytest.mark.parametrize(
-    "name", ["L", "a", "b", "d", "lbp_inner", "lbp_contour", "sae", "exposure", "colour", "palette", "edges", "appearance", "presence"]
+    "name",
+    [
+        "L",
+        "a",
+        "b",
+        "d",
+        "lbp_inner",
+        "lbp_contour",
+        "sae",
+        "exposure",
+        "colour",
+        "palette",
+        "edges",
+        "appearance",
+        "presence",
+    ],
 )
 def test_built_in_channels_keep_the_contract(name):
     assert len(reid_sdk.check_channel(name).passed) == 9

@@ -21,7 +21,10 @@ BLOCK = re.compile(r'^```(python|bash|toml)(?: title="(.+?)")?\n(.*?)^```', re.M
     ("script", "expected"),
     [
         ("search_from_a_script", "red-plain-top_black-pants"),
-        ("join_tracks", "green: entrance track green\nexit track yellow: not seen entering\nexit track red: entrance track red"),
+        (
+            "join_tracks",
+            "green: entrance track green\nexit track yellow: not seen entering\nexit track red: entrance track red",
+        ),
         ("with_supervision", "track 42"),
     ],
 )
@@ -31,11 +34,16 @@ def test_examples(script, expected):
     assert expected in python(ROOT / "examples" / f"{script}.py").stdout
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda page: page.name
+)
 def test_code_blocks(page, figures, red, tmp_path):
     shutil.copytree(figures, tmp_path / "crops")
     shutil.copy(red, tmp_path / "query.jpg")
-    rows = [f"crops/{path.name},{path.name[:-7]},{path.name[-5]},{'query' if '_c1' in path.name else 'gallery'}" for path in figures.iterdir()]
+    rows = [
+        f"crops/{path.name},{path.name[:-7]},{path.name[-5]},{'query' if '_c1' in path.name else 'gallery'}"
+        for path in figures.iterdir()
+    ]
     (tmp_path / "people.csv").write_text("\n".join(["path,identity,camera,split", *rows]))
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     program = []
@@ -62,4 +70,6 @@ def test_links_lead_somewhere():
 
 def test_the_reference_covers_every_public_name():
     reference = (ROOT / "docs" / "api.md").read_text("utf-8")
-    assert [name for name in reid_sdk.__all__ if not (getattr(reid_sdk, name) and re.search(rf"`{name}\b", reference))] == []
+    assert [
+        name for name in reid_sdk.__all__ if not (getattr(reid_sdk, name) and re.search(rf"`{name}\b", reference))
+    ] == []

@@ -28,7 +28,9 @@ def test_boxes_in_a_frame_equal_their_crops(extractor, frame, red):
     assert extractor.extract(frame, [(-50, -50, 100, 900)])[0].box == (0, 0, 100, 320)
 
 
-@pytest.mark.parametrize("boxes", [[(5, 5, 5, 90)], [(700, 0, 800, 90)], [(0.1, 0.1, 0.4, 0.9)], [(1, 2, 3)], [(0, 0, np.nan, 9)], "box"])
+@pytest.mark.parametrize(
+    "boxes", [[(5, 5, 5, 90)], [(700, 0, 800, 90)], [(0.1, 0.1, 0.4, 0.9)], [(1, 2, 3)], [(0, 0, np.nan, 9)], "box"]
+)
 def test_bad_boxes_are_refused(extractor, frame, boxes):
     with pytest.raises(ImageError, match="x1, y1, x2, y2"):
         extractor.extract(frame, boxes)
@@ -42,12 +44,17 @@ def test_descriptors_survive_json_and_pickle(extractor, frame):
 
 
 def test_features_fit_in_3_kb(extractor, figures):
-    assert max(sum(map(len, filter(None, one.columns.values()))) for one in extractor.people(sorted(figures.iterdir()))) <= 3000
+    assert (
+        max(sum(map(len, filter(None, one.columns.values()))) for one in extractor.people(sorted(figures.iterdir())))
+        <= 3000
+    )
 
 
 def test_threads_get_the_same_answers(extractor, gallery, frame, red):
     def work(shared):
-        return extractor.extract(frame, BOXES), shared.score_matrix([Query("red striped top"), Query(images=[red])], rerank=True).tolist()
+        return extractor.extract(frame, BOXES), shared.score_matrix(
+            [Query("red striped top"), Query(images=[red])], rerank=True
+        ).tolist()
 
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(work, [Gallery.open(gallery.path)] * 32)) == [work(gallery)] * 32
@@ -75,7 +82,8 @@ if __name__ == "__main__":
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_multiprocessing(gallery, red, tmp_path, method):
     (tmp_path / "host.py").write_text(PROCESSES)
-    assert python(tmp_path / "host.py", method, gallery.path, red).stderr == ""
+    lances_own_warning = "ignore:lance is not fork-safe"
+    assert python("-W", lances_own_warning, tmp_path / "host.py", method, gallery.path, red).stderr == ""
 
 
 GUEST = """

@@ -30,7 +30,10 @@ def test_both_protocols_worked_on_paper():
 @given(st.lists(st.tuples(st.integers(0, 4), st.booleans()), min_size=1))
 def test_ranks_agree_with_a_stable_sort(items):
     scores, relevant = map(np.array, zip(*items, strict=True))
-    assert match_ranks(scores, relevant).tolist() == (np.flatnonzero(relevant[np.argsort(-scores, kind="stable")]) + 1).tolist()
+    assert (
+        match_ranks(scores, relevant).tolist()
+        == (np.flatnonzero(relevant[np.argsort(-scores, kind="stable")]) + 1).tolist()
+    )
 
 
 def test_the_interval_resamples_people_not_queries():
@@ -102,7 +105,8 @@ CLEAN = "path,identity,camera,split\nquery/{q},1,1,query\nbounding_box_test/{g},
         "sep=;\n" + CLEAN.replace(",", ";"),
         "My study,,,\n,,,\n" + CLEAN + ",,,\n\n",
         CLEAN.replace(",", "\t").replace("/", "\\"),
-        'Split, Person ID, Notes, Camera, "File name"\nQuery, 0001, "a, b", 1.0, query/{q} \nGALLERY, 1.0,, 02, bounding_box_test/{g}',
+        'Split, Person ID, Notes, Camera, "File name"\n'
+        'Query, 0001, "a, b", 1.0, query/{q} \nGALLERY, 1.0,, 02, bounding_box_test/{g}',
     ],
 )
 def test_csv_as_spreadsheets_save_it(market, text):
@@ -116,9 +120,14 @@ def test_csv_as_spreadsheets_save_it(market, text):
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"a,b\n1,2", "no header row"), (b"path,identity,split\nx.png,1,query", "line 2: there is no file"),
-     (b"path,identity,split\nx.png,1,qeury", "qeury"), (CLEAN.encode("utf-16"), "UTF-8"), (b"path,identity,split\n", "both are needed")],
-)  # fmt: skip
+    [
+        (b"a,b\n1,2", "no header row"),
+        (b"path,identity,split\nx.png,1,query", "line 2: there is no file"),
+        (b"path,identity,split\nx.png,1,qeury", "qeury"),
+        (CLEAN.encode("utf-16"), "UTF-8"),
+        (b"path,identity,split\n", "both are needed"),
+    ],
+)
 def test_a_bad_csv_names_its_cause(tmp_path, content, cause):
     (tmp_path / "list.csv").write_bytes(content)
     with pytest.raises(reid_sdk.DatasetError, match=cause):

@@ -61,7 +61,9 @@ def test_a_copy_still_shows_its_results_without_the_sources(empty, few, tmp_path
 def test_descriptors_with_ids_metadata_and_filters(empty, extractor, few):
     people = extractor.people(sorted(few.iterdir()))
     ids = ["a", "b", "it's", "`c` OR 1=1", "é/..", "7"]
-    empty.add(people, ids=ids, camera=list("112233"), metadata=[{"floor": np.int64(n % 2), "tag": "x"} for n in range(6)])
+    empty.add(
+        people, ids=ids, camera=list("112233"), metadata=[{"floor": np.int64(n % 2), "tag": "x"} for n in range(6)]
+    )
     assert empty.search(images=[people[2]])[0].id == "it's"
     assert {match.id for match in empty.search("shirt", cameras=["1", "3"], where={"floor": 1})} == {"b", "7"}
     assert len(empty.search("shirt", where={"floor": [0, 1], "tag": "x"})) == 6
@@ -117,7 +119,9 @@ def test_a_missing_plugin_stops_only_what_needs_it(few, red, tmp_path):
 def test_weights_change_at_query_time(gallery, red):
     profile = gallery.registry.profile.updated({"regions": dict.fromkeys(reid_sdk.REGIONS, 0.0) | {"pants": 1.0}})
     before = contents(gallery.path)
-    assert {term.region for term in Gallery.open(gallery.path, profile).search(images=[red])[0].explanation.terms} == {"pants"}
+    assert {term.region for term in Gallery.open(gallery.path, profile).search(images=[red])[0].explanation.terms} == {
+        "pants"
+    }
     assert contents(gallery.path) == before
 
 
@@ -127,7 +131,10 @@ def test_forget_leaves_no_trace(empty, few, red, how):
     empty.add([secret, *sorted(few.iterdir())[:2]] if how != "age" else secret)
     person = empty.search(images=[secret])[0].id
     vector = empty.extractor.people([secret])[0].columns
-    traces = [empty.thumbnail(person)[700:760], next(data for name, data in vector.items() if "appearance__body" in name)[:24]]
+    traces = [
+        empty.thumbnail(person)[700:760],
+        next(data for name, data in vector.items() if "appearance__body" in name)[:24],
+    ]
     Gallery.open(empty.path, channels=[Brightness()]).refresh()
     empty = Gallery.open(empty.path, plugins=[Brightness()])
     empty.add(few)
@@ -138,7 +145,9 @@ def test_forget_leaves_no_trace(empty, few, red, how):
     assert not any(trace in left for trace in [*traces, b"secret-person"])
     fresh = Gallery.create(few.parent / "fresh", channels=[Brightness()])
     fresh.add(few)
-    assert [match.score for match in empty.search(images=[red])] == [match.score for match in fresh.search(images=[red])]
+    assert [match.score for match in empty.search(images=[red])] == [
+        match.score for match in fresh.search(images=[red])
+    ]
 
 
 def test_forgetting_everyone_and_the_evaluation_cache(empty, few, tmp_path, monkeypatch):
@@ -150,7 +159,11 @@ def test_forgetting_everyone_and_the_evaluation_cache(empty, few, tmp_path, monk
     assert list((tmp_path / "cache").iterdir())
     assert empty.forget(few) == 6
     assert not list((tmp_path / "cache").iterdir())
-    assert (empty.search("shirt"), empty.search(images=[first], rerank=True), list(empty.path.glob("data/*"))) == ([], [], [])
+    assert (empty.search("shirt"), empty.search(images=[first], rerank=True), list(empty.path.glob("data/*"))) == (
+        [],
+        [],
+        [],
+    )
     assert empty.add(few).added == 6
 
 
@@ -194,7 +207,9 @@ def test_galleries_and_matches_can_be_pickled(gallery):
     assert pickle.loads(pickle.dumps(best)).explanation == gallery.search("red shirt")[0].explanation
 
 
-@pytest.mark.parametrize("stored", sorted((ROOT / "tests" / "fixtures").glob("format-*.reid")), ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "stored", sorted((ROOT / "tests" / "fixtures").glob("format-*.reid")), ids=lambda path: path.name
+)
 def test_every_released_format_still_opens_whole(stored, red, tmp_path):
     gallery = Gallery.open(shutil.copytree(stored, tmp_path / "old"))
     assert gallery.ids == ["red", "checkered", "yellow", "purple"]

@@ -70,7 +70,11 @@ def test_every_form_gives_the_clean_picture(picture, form):
 
 def test_grey_forms(picture):
     grey = np.asarray(ImageOps.grayscale(picture))
-    for form in (grey, saved(Image.fromarray(grey), "PNG"), saved(Image.fromarray(grey.astype(np.uint16) * 257), "PNG")):
+    for form in (
+        grey,
+        saved(Image.fromarray(grey), "PNG"),
+        saved(Image.fromarray(grey.astype(np.uint16) * 257), "PNG"),
+    ):
         assert (load(form) == grey[..., None]).all()
 
 
@@ -93,7 +97,12 @@ def test_a_folder_as_people_have_it(cli, red, tmp_path):
     (folder / "dangling.jpg").symlink_to(folder / "gone")
     os.mkfifo(folder / "pipe.jpg")
     messages = cli("index", folder).err.splitlines()
-    assert sorted(line.split("/")[-1].split(":")[0] for line in messages[:-1]) == ["cut.png", "dangling.jpg", "empty.jpg", "pipe.jpg"]
+    assert sorted(line.split("/")[-1].split(":")[0] for line in messages[:-1]) == [
+        "cut.png",
+        "dangling.jpg",
+        "empty.jpg",
+        "pipe.jpg",
+    ]
     assert "Stored 6 people" in messages[-1]
     assert len(cli("search", "red shirt").out.splitlines()) == 6
     assert "Forgot 1" in cli("forget", folder / good[4]).err
@@ -110,9 +119,16 @@ def test_a_huge_picture_is_refused_before_it_is_decoded(picture, side):
 
 @pytest.mark.parametrize(
     ("bad", "cause"),
-    [(np.zeros((3, 128, 64)), "shape"), (np.zeros((0, 4, 3)), "no pixels"), (np.full((9, 9, 3), np.nan), "nan"),
-     (np.full((9, 9, 3), -2.0), "0-255"), (None, "NoneType"), ("nowhere.jpg", "No such file"), (b"text", "not an image")],
-)  # fmt: skip
+    [
+        (np.zeros((3, 128, 64)), "shape"),
+        (np.zeros((0, 4, 3)), "no pixels"),
+        (np.full((9, 9, 3), np.nan), "nan"),
+        (np.full((9, 9, 3), -2.0), "0-255"),
+        (None, "NoneType"),
+        ("nowhere.jpg", "No such file"),
+        (b"text", "not an image"),
+    ],
+)
 def test_bad_input_names_its_cause(bad, cause):
     with pytest.raises(ImageError, match=cause):
         load(bad)

@@ -31,14 +31,19 @@ def test_every_css_colour_is_known():
         assert isinstance(has.attribute, Colour), name
 
 
-@given(st.permutations(["red shirt", "no hat", "grey or navy trousers", "bag", "black and white shoes", "checkered top"]), st.sampled_from([", ", " and ", ". "]))
+@given(
+    st.permutations(["red shirt", "no hat", "grey or navy trousers", "bag", "black and white shoes", "checkered top"]),
+    st.sampled_from([", ", " and ", ". "]),
+)
 def test_the_order_of_clauses_never_matters(clauses, joiner):
     assert parse(joiner.join(clauses)) == parse(", ".join(sorted(clauses)))
 
 
 def test_colours_share_a_garment():
-    coverage = [[has.attribute.coverage for has in conditions_in(parse(text)) if isinstance(has.attribute, Colour)]
-                for text in ("red top", "red or blue top", "red and blue top", "red checkered top", "red top, blue pants")]  # fmt: skip
+    coverage = [
+        [has.attribute.coverage for has in conditions_in(parse(text)) if isinstance(has.attribute, Colour)]
+        for text in ("red top", "red or blue top", "red and blue top", "red checkered top", "red top, blue pants")
+    ]
     assert coverage == [[1], [1, 1], [0.5, 0.5], [0.5], [1, 1]]
 
 
@@ -48,8 +53,28 @@ def test_a_long_query_is_refused():
         parse("red shirt, " * 91)
 
 
-COMMON = ["red", "dark", "stripes", "shirt", "hat", "face", "suit", "not", "no", "or", "and", ",", "with", "is", "man", "a", "."]
-WORDS = st.sampled_from(COMMON) | st.sampled_from(COMMON) | st.sampled_from([" ".join(phrase) for phrase in core_phrases()])
+COMMON = [
+    "red",
+    "dark",
+    "stripes",
+    "shirt",
+    "hat",
+    "face",
+    "suit",
+    "not",
+    "no",
+    "or",
+    "and",
+    ",",
+    "with",
+    "is",
+    "man",
+    "a",
+    ".",
+]
+WORDS = (
+    st.sampled_from(COMMON) | st.sampled_from(COMMON) | st.sampled_from([" ".join(phrase) for phrase in core_phrases()])
+)
 
 
 @settings(max_examples=600)

@@ -85,7 +85,8 @@ def test_errors_show_inline_and_text_stays_text(page):
 
 def test_a_dropped_photo_more_like_this_and_export(page, red):
     dropped = page.evaluate_handle(
-        "bytes => { const data = new DataTransfer(); data.items.add(new File([new Uint8Array(bytes)], 'a.png')); return data; }",
+        "bytes => { const data = new DataTransfer();"
+        "data.items.add(new File([new Uint8Array(bytes)], 'a.png')); return data; }",
         list(red.read_bytes()),
     )
     page.dispatch_event("body", "drop", {"dataTransfer": dropped})
@@ -108,4 +109,6 @@ def test_it_fits_a_narrow_screen(page):
     search(page, "red shirt")
     page.locator("#results .open").first.click()
     expect(page.locator("#terms")).to_contain_text("colour")
-    assert page.evaluate("[document.documentElement, document.getElementById('detail')].every(e => e.scrollWidth <= e.clientWidth)")
+    assert page.evaluate(
+        "[document.documentElement, document.getElementById('detail')].every(e => e.scrollWidth <= e.clientWidth)"
+    )

@@ -103,7 +103,9 @@ def test_lbp_against_a_plain_reference(part):
 @given(st.integers(0, 2**32))
 def test_lbp_similarity_is_histogram_intersection(seed):
     gallery = np.random.default_rng(seed).dirichlet(np.ones(36), 600).astype(np.float32)
-    assert Lbp("inner").similarity(gallery[0], gallery) == pytest.approx(np.minimum(gallery[0], gallery).sum(1), abs=1e-5)
+    assert Lbp("inner").similarity(gallery[0], gallery) == pytest.approx(
+        np.minimum(gallery[0], gallery).sum(1), abs=1e-5
+    )
 
 
 def test_sae_membership_worked_by_hand():

@@ -41,7 +41,10 @@ def test_real_people_are_found_from_a_worse_shot(ccp, ccp_gallery):
 
 
 def test_real_people_are_found_by_their_description(ccp_gallery, extractor):
-    found = [path in [match.path for match in ccp_gallery.search(str(extractor.describe(path)), top=3)] for path in ccp_gallery.paths]
+    found = [
+        path in [match.path for match in ccp_gallery.search(str(extractor.describe(path)), top=3)]
+        for path in ccp_gallery.paths
+    ]
     assert np.mean(found) >= 0.9
 
 
@@ -61,7 +64,9 @@ def with_parser(name, **options):
     return Profile.load("default").updated({"parser": {"name": name, "options": options}})
 
 
-@pytest.mark.parametrize(("labels", "coat", "skirt", "mode"), [("lip", 7, 12, "P"), ("atr", 4, 5, "L"), ("lip", 5, 9, "RGB")])
+@pytest.mark.parametrize(
+    ("labels", "coat", "skirt", "mode"), [("lip", 7, 12, "P"), ("atr", 4, 5, "L"), ("lip", 5, 9, "RGB")]
+)
 def test_precomputed_masks(few, tmp_path, labels, coat, skirt, mode):
     values = np.zeros((256, 128), np.uint8)
     values[50:130], values[130:200] = coat, skirt
@@ -95,7 +100,9 @@ def test_onnx_parser_presets(tmp_path, monkeypatch, preset, classes, size, first
         assert (parsing.mask("upper_clothes") == (picture[..., 0] > 0)).mean() > 0.98
         assert (parsing.mask("pants") == (picture[..., 2] > 0)).mean() > 0.98
     with pytest.raises(reid_sdk.ModelError, match="needs"):
-        reid_sdk.parse(picture, with_parser("onnx", preset=preset, path=str(model), labels="atr" if classes == 20 else "lip"))
+        reid_sdk.parse(
+            picture, with_parser("onnx", preset=preset, path=str(model), labels="atr" if classes == 20 else "lip")
+        )
 
 
 @pytest.mark.parametrize("batch", ["n", 4])

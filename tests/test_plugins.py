@@ -71,7 +71,13 @@ def test_a_broken_plugin_is_named_and_stops_nothing(cli, site, gallery, red, sou
 
 
 def test_clashing_names_and_words(cli, site, few):
-    for plugin, name, word in (("one", "twin", "aa"), ("two", "twin", "bb"), ("three", "c", "shiny"), ("four", "e", "shiny"), ("five", "f", "red")):
+    for plugin, name, word in (
+        ("one", "twin", "aa"),
+        ("two", "twin", "bb"),
+        ("three", "c", "shiny"),
+        ("four", "e", "shiny"),
+        ("five", "f", "red"),
+    ):
         install(site, plugin, GOOD.format(name=name, word=word, scale=1))
     assert "'one' and 'two' clash" in cli("index", few, "--channel", "twin", status=2).err
     cli("index", few, "--channel", "c", "--channel", "e", "--channel", "f")
@@ -100,10 +106,24 @@ COUNTER = itertools.count()
         ({"extract": lambda self, region: None}, "one shape"),
         ({"extract": lambda self, region: np.array([next(COUNTER) % 7 / 7])}, "deterministic"),
         ({"extract": lambda self, region: np.array([region.pixels[40, 0] / 255])}, "tiny and flat"),
-        ({"extract": lambda self, region: np.array([1 / (1 + 1 / int(np.ptp(region.pixels) + (len(region.pixels) < 8000)))])}, "tiny and flat"),
+        (
+            {
+                "extract": lambda self, region: np.array(
+                    [1 / (1 + 1 / int(np.ptp(region.pixels) + (len(region.pixels) < 8000)))]
+                )
+            },
+            "tiny and flat",
+        ),
         ({"similarity": lambda self, query, gallery: (1 + gallery[:, 0] - query[0]) / 2}, "symmetric"),
         ({"similarity": lambda self, query, gallery: abs(gallery[:, 0] - query[0])}, "more like"),
-        ({"extract_batch": lambda self, people, regions: {r: reid_sdk.Vectors(np.zeros((len(people), 1)), people.has(r)) for r in regions}}, "batch path"),
+        (
+            {
+                "extract_batch": lambda self, people, regions: {
+                    r: reid_sdk.Vectors(np.zeros((len(people), 1)), people.has(r)) for r in regions
+                }
+            },
+            "batch path",
+        ),
         ({"words": [Word("shiny", [1.0, 2.0])]}, "words"),
         ({"words": [Word("shiny", [9.0])]}, "words"),
     ],
@@ -122,7 +142,9 @@ def test_a_histogram_channel_needs_only_extract(few, tmp_path):
             return np.bincount(region.pixels[:, 0] // 32, minlength=8)
 
     reid_sdk.check_channel(Reds())
-    assert Reds().similarity(np.array([1.0, 0]), np.array([[4.0, 0], [0, 9], [1, 3]])) == pytest.approx([1, 0.25, 0.5625])
+    assert Reds().similarity(np.array([1.0, 0]), np.array([[4.0, 0], [0, 9], [1, 3]])) == pytest.approx(
+        [1, 0.25, 0.5625]
+    )
     gallery = Gallery.create(tmp_path / "gallery", channels=[Reds()])
     gallery.add(few)
     assert any("reds" in name for name in np.load(gallery.path / "calibration.npz"))
@@ -134,7 +156,9 @@ def test_words_for_one_region_stand_alone(few, tmp_path):
 
     gallery = Gallery.create(tmp_path / "gallery", channels=[Glow()])
     gallery.add(few)
-    first, second, opposite = gallery.score_matrix([Query("red aglow shirt"), Query("red shirt with glowing torso"), Query("not aglow")])
+    first, second, opposite = gallery.score_matrix(
+        [Query("red aglow shirt"), Query("red shirt with glowing torso"), Query("not aglow")]
+    )
     assert (first == second).all()
     assert opposite == pytest.approx(1 - gallery.score_matrix([Query("aglow")])[0])
     with pytest.raises(QueryError, match="not a known word"):

@@ -11,7 +11,11 @@ def file(tmp_path_factory):
 
 
 def test_a_profile_extends_another_and_overrides_per_region(file):
-    file.write_text('\ufeffextends = "paper-sae"\r\n[channels.d]\r\nregion_weights = { pants = 0.6 }\r\n[channels.a]\r\nenabled = false', "utf-8")
+    file.write_text(
+        '\ufeffextends = "paper-sae"\r\n[channels.d]\r\nregion_weights = { pants = 0.6 }\r\n'
+        "[channels.a]\r\nenabled = false",
+        "utf-8",
+    )
     registry = Registry(file)
     assert registry.profile.name == "mine"
     assert registry.weights("pants") == pytest.approx({"L": 2 / 9, "b": 1 / 9, "d": 6 / 9})
@@ -46,11 +50,33 @@ KEYS = st.sampled_from(
     ["extends", "name", "channels", "parser", "detector", "options", "path", "folder", "weight", "regions", "scoring",
      "require", "region_weights", "L", "onnx", "sae", "preset", "smoothing", *REGIONS[:3]]
 )  # fmt: skip
-VALUES = st.sampled_from(['"default"', '"masks"', '"onnx"', '"\\u0000"', '"/"', '""', "1", "-1", "inf", "true", "[]", "[1]", "{}", "1979-05-27", "9" * 400])
+VALUES = st.sampled_from(
+    [
+        '"default"',
+        '"masks"',
+        '"onnx"',
+        '"\\u0000"',
+        '"/"',
+        '""',
+        "1",
+        "-1",
+        "inf",
+        "true",
+        "[]",
+        "[1]",
+        "{}",
+        "1979-05-27",
+        "9" * 400,
+    ]
+)
 
 
 @settings(max_examples=300)
-@given(st.booleans(), st.lists(st.tuples(st.lists(KEYS, min_size=1, max_size=4), VALUES), max_size=3), st.binary(max_size=3))
+@given(
+    st.booleans(),
+    st.lists(st.tuples(st.lists(KEYS, min_size=1, max_size=4), VALUES), max_size=3),
+    st.binary(max_size=3),
+)
 def test_only_our_errors_come_out_of_the_loader(file, extends, lines, tail):
     text = "\n".join(['extends = "default"'] * extends + [f"{'.'.join(keys)} = {value}" for keys, value in lines])
     file.write_bytes(text.encode() + (tail if len(tail) == 3 else b""))

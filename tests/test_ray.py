@@ -49,8 +49,13 @@ def cluster(monkeypatch):
 def test_ray_gives_the_local_result_though_a_worker_dies(cluster, figures, red, tmp_path):
     assert cluster.address.startswith("127.0.0.1:")
     (tmp_path / "corrupt.jpg").write_bytes(b"junk")
-    galleries = [Gallery.create(tmp_path / name, channels=[Mortal(tmp_path / "killed")], threads=4) for name in ("local", "ray")]
-    reports = [gallery.add([figures, tmp_path / "corrupt.jpg"], ray=address) for gallery, address in zip(galleries, (None, cluster.address), strict=True)]
+    galleries = [
+        Gallery.create(tmp_path / name, channels=[Mortal(tmp_path / "killed")], threads=4) for name in ("local", "ray")
+    ]
+    reports = [
+        gallery.add([figures, tmp_path / "corrupt.jpg"], ray=address)
+        for gallery, address in zip(galleries, (None, cluster.address), strict=True)
+    ]
     assert (tmp_path / "killed").exists()
     assert (reports[0], galleries[0].paths) == (reports[1], galleries[1].paths)
     assert np.array_equal(*(gallery.score_matrix([Query(images=[red]), Query("red top")]) for gallery in galleries))

@@ -36,7 +36,12 @@ def watching(tmp_path):
 
 def test_a_scene_is_never_taken_for_one_person(empty, gallery, street, people):
     upright = scene((people[0], 100), size=(900, 600))
-    for action in (empty.add, reid_sdk.describe, lambda photo: gallery.search(images=[photo]), lambda photo: reid_sdk.compare(photo, photo)):
+    for action in (
+        empty.add,
+        reid_sdk.describe,
+        lambda photo: gallery.search(images=[photo]),
+        lambda photo: reid_sdk.compare(photo, photo),
+    ):
         for photo in (street, upright):
             with pytest.raises(SceneError, match="--detect"):
                 action(photo)
@@ -57,11 +62,18 @@ def test_detection_and_a_hosts_own_boxes(watching, street):
 
 def test_choosing_among_several_people(cli, street, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
-    install(tmp_path, "finder", "from toys import Blobs\n@reid_sdk.hookimpl\ndef register_detectors(): return [Blobs()]")
+    install(
+        tmp_path, "finder", "from toys import Blobs\n@reid_sdk.hookimpl\ndef register_detectors(): return [Blobs()]"
+    )
     cli("index", street, "--detector", "blobs")
     assert "--person 2  box 400,32,528,288" in cli("search", "--image", street, "--detect", status=2).err
     for choice in (["--person", 2], ["--box", "400,32,528,288"]):
-        assert json.loads(cli("search", "--image", street, *choice, "--json").out)["results"][0]["box"] == [400, 32, 528, 288]
+        assert json.loads(cli("search", "--image", street, *choice, "--json").out)["results"][0]["box"] == [
+            400,
+            32,
+            528,
+            288,
+        ]
 
 
 def test_a_missing_extra_is_named(cli, street, monkeypatch):
@@ -123,7 +135,13 @@ def test_an_interrupted_video_is_done_again(watching, people, tmp_path):
 def test_variable_frame_rates_keep_their_true_times(people, tmp_path):
     times = [0, 0.1, 0.2, 0.3, 0.4, 0.5, 3, 3.1, 3.6, 9]
     video = write_video(tmp_path / "uneven.mkv", [(seconds, scene((people[0], 9))) for seconds in times])
-    assert [(frame.number, frame.time) for frame in frames_of(str(video), 2)] == [(0, 0), (5, 0.5), (6, 3), (8, 3.6), (9, 9)]
+    assert [(frame.number, frame.time) for frame in frames_of(str(video), 2)] == [
+        (0, 0),
+        (5, 0.5),
+        (6, 3),
+        (8, 3.6),
+        (9, 9),
+    ]
 
 
 def test_rotation_is_honoured(people, tmp_path):
@@ -147,7 +165,9 @@ def test_real_detectors_on_a_real_frame(detector):
     if detector == "detr":
         pytest.importorskip("transformers")
     options = {"path": str(available(DATA / "yolox_nano.onnx"))} if detector == "yolox" else {}
-    extractor = reid_sdk.Extractor(Profile.load("default").updated({"detector": {"name": detector, "options": options}}))
+    extractor = reid_sdk.Extractor(
+        Profile.load("default").updated({"detector": {"name": detector, "options": options}})
+    )
     video = str(available(SHARED / "one-by-one-person-detection.mp4"))
     assert len(extractor.detect(frame_at(video, 0))) == 0
     (box,) = extractor.detect(frame_at(video, 10))

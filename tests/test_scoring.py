@@ -36,7 +36,8 @@ def test_weights_sum_to_one(weights):
 
 
 @pytest.mark.parametrize(
-    "text", [None, "red shirt", "white checkered top, no hat", "grey or navy pants, not red jacket", "red top or no bag"]
+    "text",
+    [None, "red shirt", "white checkered top, no hat", "grey or navy pants, not red jacket", "red top or no bag"],
 )
 @pytest.mark.parametrize("photos", [0, 1, 2])
 def test_the_explanation_reproduces_the_score(any_gallery, figures, text, photos):
@@ -83,7 +84,9 @@ def test_paper_profiles_leave_out_an_over_illuminated_region(figures):
 def test_text_rules(gallery, red):
     texts = ["red shirt", "black pants", "blue shirt", "hat", "red shirt, black pants", "black pants and red shirt",
              "red or blue shirt", "not red shirt", "no hat"]  # fmt: skip
-    shirt, pants, blue, hat, both, swapped, either, opposite, hatless = gallery.score_matrix([Query(text) for text in texts])
+    shirt, pants, blue, hat, both, swapped, either, opposite, hatless = gallery.score_matrix(
+        [Query(text) for text in texts]
+    )
     assert both == pytest.approx(np.sqrt(shirt.clip(1e-4) * pants.clip(1e-4)), abs=1e-5)
     assert (both == swapped).all()
     assert (either == np.maximum(shirt, blue)).all()
@@ -111,7 +114,9 @@ def test_matrix_rows_equal_searches_and_ignore_each_other(any_gallery, figures, 
     matrix = any_gallery.score_matrix(queries, rerank=rerank)
     for query, row in zip(queries, matrix, strict=True):
         found = any_gallery.search(query, top=48, rerank=rerank)
-        assert [match.path for match in found] == [any_gallery.paths[index] for index in np.argsort(-row, kind="stable")]
+        assert [match.path for match in found] == [
+            any_gallery.paths[index] for index in np.argsort(-row, kind="stable")
+        ]
         assert [match.score for match in found] == sorted(row.tolist(), reverse=True)
 
 
@@ -138,7 +143,12 @@ def test_abstaining_never_raises_a_score(tmp_path, figures, red):
 
     gallery = Gallery.create(tmp_path / "gallery", channels=[Harsh()])
     gallery.add(figures)
-    terms = [term for match in gallery.search(images=[red], top=48) for term in match.explanation.terms if term.channel == "brightness"]
+    terms = [
+        term
+        for match in gallery.search(images=[red], top=48)
+        for term in match.explanation.terms
+        if term.channel == "brightness"
+    ]
     assert {term.missing for term in terms} == {True, False}
     assert all(math.isclose(term.similarity, 0.1, rel_tol=1e-5) for term in terms)
 
@@ -153,5 +163,7 @@ def test_describe_gives_a_query_that_finds_the_person(gallery, extractor, figure
 
 def test_several_photos_score_their_mean(gallery, figures):
     first, second = sorted(figures.iterdir())[:2]
-    one, other, both = gallery.score_matrix([Query(images=[first]), Query(images=[second]), Query(images=[first, second])])
+    one, other, both = gallery.score_matrix(
+        [Query(images=[first]), Query(images=[second]), Query(images=[first, second])]
+    )
     assert both == pytest.approx((one + other) / 2, abs=1e-6)

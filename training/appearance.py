@@ -6,7 +6,14 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from reid_sdk_plugins.channels.appearance import BANDS, EVENED_UNIT, VARIANCE_FLOOR, by_region, network_input, pooling_weights
+from reid_sdk_plugins.channels.appearance import (
+    BANDS,
+    EVENED_UNIT,
+    VARIANCE_FLOOR,
+    by_region,
+    network_input,
+    pooling_weights,
+)
 from reid_sdk_plugins.networks import MIDDLE
 from training import backbone, fabrics
 from training.backbone import conv
@@ -31,7 +38,7 @@ class Appearance(nn.Module):
         self.stages = nn.ModuleList(stages := backbone.stages(strides=(2, 1)))
         # The stem also sees the crop standardised per colour, which no cast or haze changes.
         stem = stages[0].get_submodule("0.0")
-        stem.weight = nn.Parameter(stem.weight.data.repeat(1, 2, 1, 1) / 2)
+        stem.weight = nn.Parameter(stem.get_parameter("weight").data.repeat(1, 2, 1, 1) / 2)
         self.deep = conv(96 + 128, WIDTH, relu=False)
         self.shallow = conv(64, WIDTH, relu=False)
         self.band_norm = nn.BatchNorm1d(sum(BANDS.values()) * WIDTH, affine=False)

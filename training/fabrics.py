@@ -61,7 +61,7 @@ def weave(pattern: str, shape: tuple[int, int], period: float, rng: np.random.Ge
     elif pattern == "print":
         cells = (int(shape[0] / period * 1.8) + 3, int(shape[1] / period * 1.8) + 3)
         layers = [((noise(shape, cells, rng) - rng.uniform(0.2, 1)) * 4).clip(0, 1) for _ in range(rng.integers(1, 4))]
-    cloth = np.full((*shape, 3), base, np.float32)
+    cloth: np.ndarray = np.full((*shape, 3), base, np.float32)
     for layer in layers:
         alpha = layer.astype(np.float32) * np.float32(rng.uniform(0.7, 1))
         cloth = cv2.blendLinear(np.full_like(cloth, contrasting(base, rng)), cloth, alpha, 1 - alpha)

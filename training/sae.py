@@ -20,7 +20,7 @@ from training.scenes import Scenes, add_bag
 from training.wardrobe import Body
 
 BATCH, SAMPLES, STEPS = 128, 160_000, 6_000
-_ODDS = (0.3, 0.15, 0.22, 0.08, 0.09, 0.16)
+_ODDS = (0.33, 0.18, 0.19, 0.07, 0.08, 0.15)
 Garment = tuple[int, str]
 
 
@@ -76,7 +76,7 @@ def _draped(cloth: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         + half * (across + rng.uniform(0, 0.35) * across**3)
         + fabrics.noise(x.shape, (5, 4), rng) * rng.uniform(0, 2.2)
     )
-    y += half * (across**2 * rng.normal(0, 0.08) + sleeve * abs(across) * rng.normal(0.2, 0.3)) + fabrics.noise(
+    y += half * (across**2 * rng.normal(0, 0.08) + sleeve * abs(across) * rng.normal(0.1, 0.2)) + fabrics.noise(
         x.shape, (5, 4), rng
     ) * rng.uniform(0, 1.8)
     return cv2.remap(cloth, x.astype(np.float32), y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
@@ -108,12 +108,12 @@ class Lessons:
     def _cloth(self, pattern: str, shape: tuple[int, int]) -> np.ndarray:
         rng = self.rng
         graphic = pattern == "print" and rng.random() < 0.4
-        period = np.exp(rng.uniform(np.log(3.8), np.log(26 if pattern == "horizontal" else 23)))
+        period = np.exp(rng.uniform(np.log(3.8), np.log(20 if pattern == "horizontal" else 23)))
         cloth = fabrics.weave("uniform" if graphic else pattern, shape, period, rng)
         cloth = cv2.addWeighted(
             cloth, (kept := min(rng.uniform(0.35, 1.4), 1)), cv2.blur(cloth, (31, 31)), 1 - kept, 0
         ).astype(np.uint8)
-        if pattern == "uniform" and rng.random() < 0.25:  # a yoke, a band or an open jacket is no stripe
+        if pattern == "uniform" and rng.random() < 0.35:  # a yoke, a band or an open jacket is no stripe
             view = cloth if rng.random() < 0.6 else cloth.swapaxes(0, 1)
             start = rng.integers(len(view))
             view[start : start + rng.integers(4, 40)] = fabrics.colour(rng)
@@ -159,6 +159,9 @@ class Lessons:
         picture, labels = self.scenes.crop(image, labels, keep_street=True, clutter=1e-6 if sharp else 0.4)
         mask = (labels == LABEL_IDS[region]).astype(np.float32)
         if not sharp:
+            if rng.random() < 0.3:  # it spills over the hem or the collar, and the step there is no stripe
+                spill = int(rng.integers(3, 14))
+                mask = cv2.dilate(mask, np.ones((spill, 1), np.uint8), anchor=(0, int(rng.choice((0, -1, spill - 1)))))
             mask = cv2.GaussianBlur(mask, (0, 0), 1.5) + fabrics.noise(mask.shape, (12, 6), rng) * 0.13
             picture = Camera.random(rng, 1).film(picture, rng) if rng.random() < 0.85 else picture
         person = reid_sdk.People(picture[None], (mask > 0.5).astype(np.uint8)[None] * np.uint8(LABEL_IDS[region]))
@@ -185,7 +188,7 @@ def _label_real_garments(encoder: Encoder, lessons: Lessons) -> list[list[Garmen
     for garment in lessons.garments:
         shots = np.stack([lessons.film(garment, sharp=True) for _ in range(3)])
         belief = encoder.shipped(_as_batch(shots))[:, 2:].mean(0)
-        if belief[1:-1].max() > 0.6 or belief[[0, -1]].sum() > 0.96:
+        if belief[1:-1].max() > 0.7 or belief[[0, -1]].sum() > 0.96:
             found[int(belief.argmax())].append(garment)
     return found
 

@@ -181,7 +181,7 @@ class Wardrobe:
         tile = np.full((ROWS, 2 * COLUMNS, 3), colour, np.uint8)
         trim = rng.random()
         if trim < 0.08:
-            top = rng.choice((0, rng.integers(ROWS)))
+            top = rng.choice((0, int(rng.integers(ROWS))))
             tile[top : top + rng.integers(3, ROWS // 2)] = fabrics.colour(rng)
         elif trim < 0.16:
             seam = abs((np.arange(2 * COLUMNS) + COLUMNS / 2) % COLUMNS - COLUMNS / 2) < rng.integers(2, 8)

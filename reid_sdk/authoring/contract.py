@@ -240,4 +240,7 @@ class _Trial:
         started = time.perf_counter()
         self.channel.similarity_matrix(query, gallery)
         scoring = time.perf_counter() - started
-        return f"Speed: {extracting * 1e3:.3f} ms a person to extract; {scoring * 1e3:.2f} ms to score {_TIMED_GALLERY:,} people on one region."
+        return (
+            f"Speed: {extracting * 1e3:.3f} ms a person to extract; "
+            f"{scoring * 1e3:.2f} ms to score {_TIMED_GALLERY:,} people on one region."
+        )

@@ -28,9 +28,19 @@ def evaluate(
     """Measure photo search on labelled images."""
     with shared.progress_bar("Extracting") as progress:
         evaluation = reid_sdk.evaluate(
-            dataset, profile or "default", channels=channels or (), ablate=ablate, rerank=rerank, cameras_known=cameras,
-            split=split, false_match_rate=false_match_rate, cache=cache, device=device, threads=threads, progress=progress,
-        )  # fmt: skip
+            dataset,
+            profile or "default",
+            channels=channels or (),
+            ablate=ablate,
+            rerank=rerank,
+            cameras_known=cameras,
+            split=split,
+            false_match_rate=false_match_rate,
+            cache=cache,
+            device=device,
+            threads=threads,
+            progress=progress,
+        )
     if as_json:
         shared.show_json(evaluation.model_dump())
     else:

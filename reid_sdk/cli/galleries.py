@@ -70,12 +70,14 @@ def index(
         tell(f"Forgot {opened.forget(report.missing):,} people whose files are gone.")
     elif report.missing:
         tell(
-            f"{len(report.missing):,} indexed files are gone, such as {report.missing[0]}. Their people are kept; --prune forgets them."
+            f"{len(report.missing):,} indexed files are gone, such as {report.missing[0]}. "
+            "Their people are kept; --prune forgets them."
         )
     counts = {"unchanged": report.unchanged, "moved": report.moved, "skipped": len(report.skipped)}
     others = "".join(f", {count:,} {name}" for name, count in counts.items() if count)
     tell(
-        f"Stored {report.added:,} people from {report.read:,} files{others}, in {time.monotonic() - started:.1f} s. {opened.path} holds {len(opened):,}."
+        f"Stored {report.added:,} people from {report.read:,} files{others}, in {time.monotonic() - started:.1f} s. "
+        f"{opened.path} holds {len(opened):,}."
     )
 
 

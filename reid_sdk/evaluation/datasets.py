@@ -45,8 +45,8 @@ class Dataset:
         if split not in ("test", "train"):
             raise DatasetError(f"The split must be 'test' or 'train', not {split!r}.")
         path = Path(source)
-        records = _market(path, split) if path.is_dir() else _csv(path)
-        records = [record for record in dict.fromkeys(records) if (record[3] == "train") == (split == "train")]
+        listed = _market(path, split) if path.is_dir() else _csv(path)
+        records = [record for record in dict.fromkeys(listed) if (record[3] == "train") == (split == "train")]
         paths, identities, cameras, splits = (
             map(np.array, zip(*records, strict=True)) if records else np.zeros((4, 0), str)
         )

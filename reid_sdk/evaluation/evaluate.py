@@ -123,7 +123,7 @@ def _outcomes(
 def accuracy(outcomes: np.ndarray) -> Accuracy:
     first, precision = outcomes[~np.isnan(outcomes[:, 0])].T
     rank1, rank5, rank10 = (100 * float(np.mean(first <= rank)) for rank in (1, 5, 10))
-    return Accuracy(rank1=rank1, rank5=rank5, rank10=rank10, mAP=100 * float(precision.mean()), queries=len(first))
+    return Accuracy(rank1=rank1, rank5=rank5, rank10=rank10, map=100 * float(precision.mean()), queries=len(first))
 
 
 def _ablation(channel: str, protocol: Protocol, full: np.ndarray, without: np.ndarray, queries: Labels) -> Ablation:

@@ -4,14 +4,14 @@ from pydantic import BaseModel, ConfigDict, Field
 
 
 class _Figures(BaseModel):
-    model_config = ConfigDict(frozen=True, validate_by_name=True, serialize_by_alias=True)
+    model_config = ConfigDict(frozen=True, serialize_by_alias=True)
 
 
 class Accuracy(_Figures):
     rank1: float
     rank5: float
     rank10: float
-    map: float = Field(alias="mAP")
+    map: float = Field(serialization_alias="mAP")
     queries: int
     """Those with a true match under this protocol; the rest are not counted."""
 
@@ -68,6 +68,12 @@ class Evaluation(_Figures):
                 for a in self.ablation
             ]
         if threshold := self.threshold:
-            lines += ["", (f"Same-person threshold for compare: {threshold.score:.3f} accepts {threshold.false_match_rate:.2%} "
-                           f"of different people and {threshold.true_match_rate:.0%} of true pairs.")]  # fmt: skip
+            lines += [
+                "",
+                (
+                    f"Same-person threshold for compare: {threshold.score:.3f} "
+                    f"accepts {threshold.false_match_rate:.2%} "
+                    f"of different people and {threshold.true_match_rate:.0%} of true pairs."
+                ),
+            ]
         return "\n".join(lines)

@@ -113,7 +113,7 @@ def check_any_media(paths: Sequence[PathLike]) -> None:
             return
     if absent := [path for path in paths if not os.path.exists(path)]:
         raise ImageError(f"There is no file or folder {absent[0]}.")
-    raise ImageError(f"Found no images or videos in {', '.join(map(os.fspath, paths))}.")
+    raise ImageError(f"Found no images or videos in {', '.join(map(str, paths))}.")
 
 
 class Indexer:
@@ -174,11 +174,8 @@ class Indexer:
         else:
             item = request.items[index]
             job.item = item if isinstance(item, Descriptor | bytes) else images.load(item)
-            data = (
-                job.item.thumbnail
-                if isinstance(job.item, Descriptor)
-                else bytes(np.ascontiguousarray(memoryview(job.item)))
-            )
+            shown = job.item.thumbnail if isinstance(job.item, Descriptor) else job.item
+            data = shown if isinstance(shown, bytes) else shown.tobytes()
             fields["stamp"] = content = digest(data + repr((fields["camera"], fields["metadata"], job.boxes)).encode())
             self._copies[content] += 1
             fields["source"] = source_of(f"{content} {self._copies[content]}")

@@ -98,9 +98,9 @@ class Snapshot:
     def column(self, key: Key) -> str:
         if not self.has(key):
             raise GalleryError(
-                f"Gallery {self.store.folder} has no '{key.channel}' vectors that fit: the channel is new to it, or its "
-                f"version, options, weights or parser have changed. Bring it up to date with: reid-sdk index --gallery "
-                f"{self.store.folder} (and the same --profile or --channel, if you gave one)"
+                f"Gallery {self.store.folder} has no '{key.channel}' vectors that fit: the channel is new to it, or "
+                f"its version, options, weights or parser have changed. Bring it up to date with: reid-sdk index "
+                f"--gallery {self.store.folder} (and the same --profile or --channel, if you gave one)"
             )
         return self.registry.column(key)
 

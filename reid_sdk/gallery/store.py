@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from datetime import timedelta
 from pathlib import Path
+from typing import Final
 
 import filelock
 import lance
@@ -19,7 +20,7 @@ from reid_sdk.gallery import rows
 from reid_sdk.gallery.manifest import Manifest, damaged
 
 _log = logging.getLogger(__name__)
-_FILE_FORMAT = "2.1"
+_FILE_FORMAT: Final = "2.1"
 _MOST_SMALL_FILES = 64
 _READERS_GRACE = timedelta(minutes=10)
 

@@ -16,6 +16,7 @@ from reid_sdk.vectors import Features, Key, Vectors, unit
 
 SAMPLE_SIZE = 10_000
 NO_CAMERA = ""
+Cameras = Sequence[str] | np.ndarray
 _NEIGHBOURS = 8
 _RIDGE = 0.5
 _DUPLICATE = 0.8  # cosine above which two crops from one camera count as one sighting
@@ -39,7 +40,7 @@ class Calibration:
     cameras: tuple[str, ...]
     transforms: Mapping[Key, Transform]
 
-    def camera_rows(self, cameras: Sequence[str]) -> np.ndarray:
+    def camera_rows(self, cameras: Cameras) -> np.ndarray:
         known = {camera: row for row, camera in enumerate(self.cameras)}
         return np.array([known.get(camera, -1) for camera in cameras], int)
 

@@ -1,14 +1,14 @@
 """The people being searched, as prepared vectors that load when first needed."""
 
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from reid_sdk.errors import blame
 from reid_sdk.registry import Registry
-from reid_sdk.scoring.calibration import NO_CAMERA, UNCALIBRATED, Calibration, calibrate
+from reid_sdk.scoring.calibration import NO_CAMERA, UNCALIBRATED, Calibration, Cameras, calibrate
 from reid_sdk.vectors import Features, Key, Vectors
 
 Reader = Callable[[Key], Iterable[Vectors]]
@@ -23,7 +23,7 @@ def prepared(registry: Registry, key: Key, vectors: Vectors) -> Vectors:
         return Vectors.spread(channel.prepare(vectors.values[vectors.present]), vectors.present)
 
 
-def fit_calibration(registry: Registry, sample: Features, cameras: Sequence[str], threads: int) -> Calibration:
+def fit_calibration(registry: Registry, sample: Features, cameras: Cameras, threads: int) -> Calibration:
     if not registry.profile.scoring.calibrate:
         return UNCALIBRATED
     features = {key: prepared(registry, key, sample[key]) for key in registry.embeddings}
@@ -34,7 +34,7 @@ class Candidates:
     """`calibration` is None when pairs are compared on their own, with no gallery."""
 
     def __init__(
-        self, registry: Registry, read: Reader, cameras: Sequence[str], calibration: Callable[[], Calibration] | None
+        self, registry: Registry, read: Reader, cameras: Cameras, calibration: Callable[[], Calibration] | None
     ) -> None:
         self.registry, self.size = registry, len(cameras)
         self.pairwise = calibration is None
@@ -47,7 +47,7 @@ class Candidates:
         """A few people to compare one by one."""
         return cls(registry, lambda key: [features[key]], [NO_CAMERA] * size, None)
 
-    def ready(self, key: Key, vectors: Vectors, cameras: Sequence[str], precision: DTypeLike = np.float32) -> Vectors:
+    def ready(self, key: Key, vectors: Vectors, cameras: Cameras, precision: DTypeLike = np.float32) -> Vectors:
         """Stored vectors, of a query or of candidates, as they are compared."""
         vectors = prepared(self.registry, key, vectors)
         if self._calibration is None or key not in self.registry.embeddings:

@@ -15,7 +15,9 @@ MAX_UPLOAD_BYTES = 30_000_000
 _TOO_LARGE = f"The upload is larger than the limit of {MAX_UPLOAD_BYTES // 10**6} MB."
 _COOKIE = "reid_sdk_token"
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+    ),
     "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",

@@ -37,4 +37,6 @@ def test_its_words_find_the_right_cut(gallery, query, expected):
 
 
 def test_describe_uses_its_words(gallery):
-    assert {"short sleeves", "short pants"} <= {item.text for item in gallery.extractor.describe(figure(False, True)).items}
+    assert {"short sleeves", "short pants"} <= {
+        item.text for item in gallery.extractor.describe(figure(False, True)).items
+    }

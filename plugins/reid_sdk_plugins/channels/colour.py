@@ -45,7 +45,12 @@ class ColourNames(reid_sdk.Channel):
 
         everywhere = np.zeros(len(people), np.int64)
         found = np.stack(
-            [dominant_colours(people.lab, people.labels, LABEL_IDS[region], people.area(region), everywhere, _COLOURS) for region in regions]
+            [
+                dominant_colours(
+                    people.lab, people.labels, LABEL_IDS[region], people.area(region), everywhere, _COLOURS
+                )
+                for region in regions
+            ]
         )
         present = np.stack([people.has(region) for region in regions])
         if "pants" in regions and len(dresses := np.flatnonzero(_wears_dress(people))):

@@ -145,7 +145,7 @@ def banded(rows: np.ndarray, areas: np.ndarray, bands: int) -> np.ndarray:
 def palettes(
     lab: np.ndarray, labels: np.ndarray, member: np.ndarray, bands: int, scales: np.ndarray, sizes: np.ndarray
 ) -> np.ndarray:
-    """Joint Lab histograms with trilinear binning. `scales` (people, 3, 256) places each level among its axis's bins."""
+    """Joint Lab histograms with trilinear binning. `scales` (people, 3, 256) places each level among the bins."""
     count, height, width = labels.shape
     across, plane = sizes[2], sizes[1] * sizes[2]
     result = np.empty((count, bands, sizes[0] * plane), np.float32)
@@ -227,7 +227,11 @@ def _k_means(light: np.ndarray, red: np.ndarray, yellow: np.ndarray, colours: in
         for centre in range(colours):
             if centre and not turn:
                 farthest = nearest.argmax()
-                centres[centre, 0], centres[centre, 1], centres[centre, 2] = light[farthest], red[farthest], yellow[farthest]
+                centres[centre, 0], centres[centre, 1], centres[centre, 2] = (
+                    light[farthest],
+                    red[farthest],
+                    yellow[farthest],
+                )
             x, y, z = centres[centre, 0], centres[centre, 1], centres[centre, 2]
             for point in range(len(light)):  # the centre rides in the low bits, so this is a plain minimum
                 distance = (light[point] - x) ** 2 + (red[point] - y) ** 2 + (yellow[point] - z) ** 2

@@ -22,7 +22,7 @@ _LEAST_PIXELS = 60
 
 
 def windows(people: People, region: str) -> np.ndarray:
-    """The encoder's input, (n, 48, 48, 4) bytes around the middle level: the region's colours less their mean, and its mask."""
+    """The encoder's input, (n, 48, 48, 4) bytes around 128: the region's colours less their mean, and its mask."""
     from reid_sdk_plugins.channels.kernels import cloth_windows
 
     return cloth_windows(people.pixels, people.labels, reid_sdk.LABEL_IDS[region], WINDOW, UNIT)

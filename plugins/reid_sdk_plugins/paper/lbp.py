@@ -56,7 +56,7 @@ def _swatch(pattern: str) -> People:
     y, x = np.indices((128, 64))
     rows, columns = y % 6 < 2, x % 6 < 2
     blotches = cv2.resize(rng.normal(size=(26, 13)), (64, 128), interpolation=cv2.INTER_CUBIC) > 0.3
-    designs = {
+    designs: dict[str, np.ndarray] = {
         "horizontal": rows,
         "vertical": columns,
         "checkered": rows / 2 + columns / 2,
