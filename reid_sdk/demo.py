@@ -11,7 +11,7 @@ from reid_sdk.gallery.gallery import Gallery
 from reid_sdk.profile import ProfileLike
 
 _CLOTH: dict[str, Rgb] = {
-    "white": (244, 244, 242), "black": (26, 26, 30), "grey": (128, 128, 130), "red": (205, 32, 38),
+    "white": (244, 244, 242), "black": (26, 26, 30), "grey": (128, 128, 130), "red": (245, 22, 22),
     "blue": (40, 85, 190), "navy": (28, 40, 92), "green": (40, 145, 70), "yellow": (240, 210, 45),
     "orange": (240, 128, 30), "purple": (122, 54, 165), "pink": (244, 150, 185), "brown": (112, 72, 42),
     "beige": (214, 192, 152),

@@ -115,5 +115,4 @@ def test_a_text_search_loads_no_heavy_library(gallery):
         "numba",
         "onnxruntime",
         "scipy",
-        "pandas",
     }

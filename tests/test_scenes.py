@@ -171,4 +171,4 @@ def test_real_detectors_on_a_real_frame(detector):
     video = str(available(SHARED / "one-by-one-person-detection.mp4"))
     assert len(extractor.detect(frame_at(video, 0))) == 0
     (box,) = extractor.detect(frame_at(video, 10))
-    assert box == pytest.approx([0, 0, 0, 0], abs=20)
+    assert box == pytest.approx([385, 14, 513, 395], abs=20)  # read off the frame

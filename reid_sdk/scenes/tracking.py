@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import count
 from typing import Any
 
@@ -18,7 +17,7 @@ from reid_sdk.scenes.video import Frame, frames_of
 CROPS_PER_TRACK = 3
 _LOST_AFTER_SECONDS = 1.5
 _SHOTS_APART_SECONDS = 1.0
-_LONE_CONFIDENCE = 0.6  # a detection that no other frame confirms must be this sure
+_LONE_CONFIDENCE = 0.6  # a detection that no other frame confirms must be this sure, and wholly in view
 _SPEED = 1.2  # body heights a second that someone may stray from their predicted place
 
 
@@ -27,8 +26,8 @@ class Shot:
     person: Descriptor
     frame: int
     time: float
-    confidence: float
     quality: float
+    stands_alone: bool
 
 
 @dataclass
@@ -48,7 +47,7 @@ class Track:
 
     @property
     def is_credible(self) -> bool:
-        return self.end > self.start or self.shots[0].confidence >= _LONE_CONFIDENCE
+        return self.end > self.start or self.shots[0].stands_alone
 
 
 def _shots(extractor: Extractor, frame: Frame) -> list[Shot]:
@@ -65,8 +64,8 @@ def _shots(extractor: Extractor, frame: Frame) -> list[Shot]:
     qualities = confidences * np.sqrt(sizes[:, 1].clip(max=256)) * (1 - hidden) * np.where(cut_off, 0.5, 1)
     people = extractor.extract(frame.pixels, boxes)
     return [
-        Shot(one, frame.number, frame.time, *map(float, marks))
-        for one, *marks in zip(people, confidences, qualities, strict=True)
+        Shot(one, frame.number, frame.time, float(quality), bool(sure))
+        for one, quality, sure in zip(people, qualities, (confidences >= _LONE_CONFIDENCE) & ~cut_off, strict=True)
     ]
 
 
@@ -106,7 +105,11 @@ def tracks_in(path: str, extractor: Extractor, fps: float, threads: int) -> Iter
     tracker.distance_function = _Distance(extractor, fps)  # type: ignore[assignment]
     live: dict[int | None, Track] = {}
     numbers = count(1)
-    for shots in thread_map(partial(_shots, extractor), frames_of(path, fps), threads):
+    previous = 0.0
+    for time, shots in thread_map(lambda frame: (frame.time, _shots(extractor, frame)), frames_of(path, fps), threads):
+        if time - previous > _LOST_AFTER_SECONDS + 1 / fps:  # the recording paused, and the tracker only counts frames
+            tracker.tracked_objects.clear()
+        previous = time
         detections = [
             norfair.Detection(np.reshape(np.array(shot.person.box, float), (2, 2)), data=shot) for shot in shots
         ]

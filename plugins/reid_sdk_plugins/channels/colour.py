@@ -1,6 +1,7 @@
 """The main colours of a garment, for text search and for `describe`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -81,6 +82,8 @@ class ColourNames(reid_sdk.Channel):
     def match(self, attribute: Attribute, region: str, gallery: np.ndarray) -> np.ndarray:
         """The share of the garment that fits, against the share expected."""
         assert isinstance(attribute, Colour)
+        if region == "hair" and attribute.name in ("beige", "yellow"):
+            attribute = replace(attribute, name="blond")
         steepness = _SATURATION / attribute.coverage
         return np.asarray(np.tanh(_share(attribute, gallery) * np.float32(steepness)) / np.float32(np.tanh(steepness)))
 
@@ -90,8 +93,8 @@ class ColourNames(reid_sdk.Channel):
 
         if region == "hair":
             return max(
-                ("dark", "brown", "grey", "beige"), key=lambda name: share(name) * (1.3 if name == "dark" else 1)
-            ).replace("beige", "blond")
+                ("dark", "brown", "grey", "blond"), key=lambda name: share(name) * (1.3 if name == "dark" else 1)
+            )
         first, second = sorted(NAMES, key=share, reverse=True)[:2]
         if (
             share(second) > 0.3

@@ -42,6 +42,7 @@ NAMES = {
     "blue": Span((8, 199), (5.5, 999), (209, 298), 40),
     "purple": Span((8, 70), (16, 999), (304, 339), 40),
 }
+_BLOND = Span((36, 90), (9, 45), (52, 102), 58)  # darker and richer than the beige of cloth
 
 
 def encode(lab: np.ndarray) -> np.ndarray:
@@ -112,6 +113,8 @@ def fit_table(name: str, shade: str | None, rgb: tuple[int, int, int]) -> np.nda
     """For each code, how well it fits the colour, in [0, 1]."""
     if name in NAMES:
         table = _named(NAMES[name], shade)
+    elif name == "blond":
+        table = _named(_BLOND, shade)
     elif name == "bright":
         table = _above(_CHROMA, 35, 6) * _above(_L, 35, 6)
     elif name in ("dark", "light"):
