@@ -71,6 +71,16 @@ def test_a_query_from_an_unknown_camera_is_no_worse_than_uncalibrated():
     assert mean_ap(calibrated(values, cameras, slice(200, None), strangers), identities) > mean_ap(values, identities)
 
 
+@pytest.mark.parametrize("twist", [0, 0.12])
+def test_each_cameras_own_distortion_is_undone_in_a_large_gallery(monkeypatch, twist):
+    values, identities, cameras = world(500, 6, 3, noise=0.6)
+    distortions = np.eye(48) + np.random.default_rng(2).normal(0, twist, (3, 48, 48))
+    values = np.einsum("ni,nij->nj", values, distortions[np.array(cameras, int)])
+    corrected = mean_ap(calibrated(values, cameras), identities)
+    monkeypatch.setattr("reid_sdk.scoring.calibration._corrections", lambda *_: np.zeros(0))
+    assert corrected - mean_ap(calibrated(values, cameras), identities) > (0.05 if twist else -0.02)
+
+
 def test_reranking_lifts_matches_that_share_the_querys_neighbours():
     values, identities, _ = world(25, 12, 1, noise=1.3)
     scores = ((1 + unit(values) @ unit(values).T) / 2) ** 2

@@ -124,6 +124,8 @@ def test_csv_as_spreadsheets_save_it(market, text):
         (b"a,b\n1,2", "no header row"),
         (b"path,identity,split\nx.png,1,query", "line 2: there is no file"),
         (b"path,identity,split\nx.png,1,qeury", "qeury"),
+        (b"path,identity,split\nx.png,1.2E+15,query", "line 2: a spreadsheet"),
+        (b"path,identity,split\nx.png,#DIV/0!,query", "line 2: a spreadsheet"),
         (CLEAN.encode("utf-16"), "UTF-8"),
         (b"path,identity,split\n", "both are needed"),
     ],

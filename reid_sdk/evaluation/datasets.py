@@ -5,6 +5,7 @@ import io
 import logging
 import os
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +29,7 @@ _HEADINGS = {
     "split": ("split", "set", "subset"),
 }
 _SPLITS = {"query": "query", "probe": "query", "gallery": "gallery", "test": "gallery", "train": "train"}
+_SPOILT = re.compile(r"#[a-z/0]+[!?]|[0-9.,]+e[+-][0-9]+", re.IGNORECASE)  # as in #REF! and 1.2E+15
 _NO_VALUE = ("", "na", "n/a", "#n/a", "nan", "null", "none")
 Record = tuple[str, str, str, str]
 """Path, identity, camera and split."""
@@ -80,7 +82,8 @@ def _market(root: Path, split: Split) -> Iterator[Record]:
 
 def _label(text: str) -> str:
     """Spreadsheets drop the zeros of 007, and pandas writes 7.0."""
-    number = re.fullmatch(r"(-?)0*([0-9]+)(?:[.,]0{1,2})?", text.replace("\u2212", "-"))
+    text = unicodedata.normalize("NFKC", text).replace("\u2212", "-")
+    number = re.fullmatch(r"(-?)0*([0-9]+)(?:[.,]0{1,2})?", text)
     return number[1] + number[2] if number else "" if text.casefold() in _NO_VALUE else text.casefold()
 
 
@@ -92,6 +95,8 @@ def _csv(path: Path) -> Iterator[Record]:
             raise DatasetError(f"{place}: the split is {row['split']!r}; it must be query, gallery or train.")
         if not row["path"] or not (identity := _label(row["identity"])):
             raise DatasetError(f"{place}: the path or the identity is empty.")
+        if spoilt := next(filter(_SPOILT.fullmatch, (row["identity"], row.get("camera", ""))), None):
+            raise DatasetError(f"{place}: a spreadsheet seems to have turned a label into {spoilt}. Store it as text.")
         image = files.canonical(path.parent / os.path.expanduser(row["path"].replace("\\", "/")))
         if not os.path.isfile(image):
             raise DatasetError(f"{place}: there is no file {image}. Relative paths start from the CSV's folder.")

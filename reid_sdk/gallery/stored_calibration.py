@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections.abc import Sequence
+from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
@@ -25,10 +26,7 @@ def save(folder: Path, registry: Registry, calibration: Calibration, sample: np.
     """`sample` holds a digest of each row that it was fitted on."""
     arrays = {"recipe": np.array(_recipe(registry)), "cameras": np.array(calibration.cameras, str), "sample": sample}
     for key, transform in calibration.transforms.items():
-        arrays |= {
-            f"{registry.column(key)} means": transform.means,
-            f"{registry.column(key)} projection": transform.projection,
-        }
+        arrays |= {f"{registry.column(key)} {name}": values for name, values in vars(transform).items()}
     buffer = io.BytesIO()
     np.savez(buffer, allow_pickle=False, **arrays)
     replace_file(folder / FILE, buffer.getvalue())
@@ -48,7 +46,7 @@ def load(folder: Path, registry: Registry, sample: np.ndarray, cameras: Sequence
                 return None
             columns = {key: registry.column(key) for key in registry.embeddings}
             transforms = {
-                key: Transform(arrays[f"{column} means"], arrays[f"{column} projection"])
+                key: Transform(*(arrays[f"{column} {part.name}"] for part in fields(Transform)))
                 for key, column in columns.items()
                 if f"{column} means" in arrays
             }

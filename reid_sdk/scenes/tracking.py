@@ -93,7 +93,7 @@ class _Distance:
         likeness = self.extractor.similarity(
             [one.data.person for one in candidates], [one.last_detection.data.person for one in objects]
         )
-        return np.asarray(0.6 * place + 1.15 * (1 - likeness), np.float32)
+        return np.asarray(0.6 * place + 2.4 * (0.95 - likeness).clip(0), np.float32)
 
 
 def tracks_in(path: str, extractor: Extractor, fps: float, threads: int) -> Iterator[Track]:

@@ -1,8 +1,9 @@
 """Adapts embeddings to one gallery's cameras, from the gallery alone and without labels.
 
 Each (region, channel) is treated on its own, so that scores stay explainable: subtract the camera's
-mean, then shrink the directions in which probable shots of one person differ. Both steps fade out
-as the evidence for them thins, leaving the vectors as the channel made them.
+mean, shrink the directions in which probable shots of one person differ, then map each camera's vectors
+towards how the others see the same people. Each step fades out as the evidence for it thins, leaving the
+vectors as the channel made them.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -18,21 +19,24 @@ SAMPLE_SIZE = 10_000
 NO_CAMERA = ""
 Cameras = Sequence[str] | np.ndarray
 _NEIGHBOURS = 8
-_RIDGE = 0.5
-_DUPLICATE = 0.8  # cosine above which two crops from one camera count as one sighting
+_RIDGE = 0.25
+_DUPLICATE = 0.88  # cosine above which two crops from one camera count as one sighting
 _HALF_TRUST_MEAN = 30  # sightings at which half of a mean is subtracted
 _HALF_TRUST_WHITENING = 600
 _LEAST_TO_REDUCE = 2_000  # fewer sightings cannot tell which directions to drop
+_CORRECTION_RIDGE, _HALF_TRUST_CORRECTION = 0.5, 500  # per pair, and in pairs
 _GRID = 2048
 _NEIGHBOUR_SIZE = 192  # dimensions in which neighbours are sought
 
 
 @dataclass(frozen=True)
 class Transform:
-    """`means` has a row per camera, and a last row for any other."""
+    """`means` and `corrections` have an entry per camera, and a last for any other."""
 
     means: np.ndarray
     projection: np.ndarray
+    corrections: np.ndarray
+    """Empty in a small gallery, and with one camera."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,9 @@ class Calibration:
         values = unit(vectors.values)
         if (transform := self.transforms.get(key)) and values.size:
             values = unit((values - transform.means[camera_rows]).astype(precision, copy=False) @ transform.projection)
+            for camera in np.unique(camera_rows) if len(transform.corrections) else ():
+                rows = camera_rows == camera
+                values[rows] = unit(values[rows].astype(precision, copy=False) @ transform.corrections[camera])
         return Vectors(
             np.rint(values * (vectors.present[:, None] * np.float32(_GRID))) / np.float32(_GRID), vectors.present
         )
@@ -82,13 +89,17 @@ def calibrate(
     def transform(key: Key) -> Transform:
         vectors = centred[key]
         both = vectors.present[first] & vectors.present[second]
-        differences = vectors.values[first[both]] - vectors.values[second[both]]
+        pairs = np.stack([first[both], second[both]])
+        differences = vectors.values[pairs[0]] - vectors.values[pairs[1]]
         evidence = float(sightings[vectors.present].sum())
         projection = _whitening(differences, evidence / (evidence + _HALF_TRUST_WHITENING))
+        corrections = np.zeros(0, np.float32)
         if evidence >= _LEAST_TO_REDUCE:
             shown = vectors.values[vectors.present]
             projection = projection @ _main_axes(projection.T @ (shown.T @ shown) @ projection, sizes[key])
-        return Transform(means[key], np.ascontiguousarray(projection, np.float32))
+            if len(names) > 1:
+                corrections = _corrections(unit(vectors.values @ projection), pairs, camera_of)
+        return Transform(means[key], np.ascontiguousarray(projection, np.float32), corrections)
 
     return Calibration(tuple(names.tolist()), dict(zip(centred, thread_map(transform, centred, threads), strict=True)))
 
@@ -167,3 +178,21 @@ def _whitening(differences: np.ndarray, trust: float) -> np.ndarray:
     variances, directions = np.linalg.eigh((differences.T @ differences).astype(np.float64))
     relative = variances.clip(0) / max(variances.mean(), 1e-12)
     return np.asarray(directions / np.sqrt(trust * relative + (1 - trust) + _RIDGE), np.float32)
+
+
+def _corrections(values: np.ndarray, pairs: np.ndarray, camera_of: np.ndarray) -> np.ndarray:
+    """Per camera, a ridge regression from a shot to its pair. With few pairs it stays near the map of all cameras."""
+    shots, partners = np.hstack([pairs, pairs[::-1]])
+    identity, cameras = np.eye(values.shape[1]), camera_of[shots]
+    moments = []
+    for camera in range(camera_of.max() + 1):
+        own = values[shots[cameras == camera]]
+        moments.append((len(own), own.T @ own, own.T @ values[partners[cameras == camera]]))
+
+    def fitted(count: int, own: np.ndarray, paired: np.ndarray, prior: np.ndarray) -> np.ndarray:
+        ridge = (_CORRECTION_RIDGE * count + _HALF_TRUST_CORRECTION) / len(identity)
+        return np.asarray(np.linalg.solve(own + ridge * identity, paired + ridge * prior), np.float32)
+
+    count, own, paired = (np.sum(part, axis=0) for part in zip(*moments, strict=True))
+    overall = fitted(int(count), own, paired, identity)
+    return np.stack([*(fitted(*camera, overall) for camera in moments), overall])

@@ -41,7 +41,7 @@ class Banded(reid_sdk.EmbeddingChannel):
 class Palette(Banded):
     name = "palette"
     weight = 0.3
-    calibrated_size = 64
+    calibrated_size = 44
 
     class Options(reid_sdk.Options):
         grey_world: float = Field(0.5, ge=0, le=1)
@@ -63,7 +63,7 @@ class Palette(Banded):
 class Edges(Banded):
     name = "edges"
     weight = 0.15
-    calibrated_size = 24
+    calibrated_size = 20
 
     def histograms(self, people: People, region: str) -> np.ndarray:
         from reid_sdk_plugins.channels.kernels import edge_histograms

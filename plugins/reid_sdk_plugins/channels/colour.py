@@ -111,8 +111,8 @@ class ColourNames(reid_sdk.Channel):
 
 def _share(colour: Colour, vectors: np.ndarray) -> np.ndarray:
     table = fit_table(colour.name, colour.shade, colour.rgb)
-    total = sum(table.take(vectors[:, index]) * vectors[:, _COLOURS + index] for index in range(_COLOURS))
-    return np.asarray(total / np.float32(_WHOLE))
+    codes, shares = vectors.T[:_COLOURS], vectors.T[_COLOURS:]
+    return np.asarray((table.take(codes, mode="clip") * shares).sum(axis=0) / np.float32(_WHOLE))
 
 
 def _colourfulness(pixels: np.ndarray) -> np.ndarray:

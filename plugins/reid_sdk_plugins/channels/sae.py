@@ -50,10 +50,12 @@ class Sae(reid_sdk.Channel):
     def extract_batch(self, people: People, regions: Sequence[str]) -> dict[str, Vectors]:
         model = reid_sdk.OnnxModel.cached(_MODEL, self.device)
         columns = np.s_[:2] if self.options.vector == "latent" else np.s_[2:]
-        return {
-            region: Vectors(model(windows(people, region))[:, columns], people.area(region) >= _LEAST_PIXELS)
-            for region in regions
-        }
+        vectors = {}
+        for region in regions:
+            present = people.area(region) >= _LEAST_PIXELS
+            found = model(windows(people, region)[present]) if present.any() else np.zeros((0, 2 + len(PATTERNS)))
+            vectors[region] = Vectors.spread(found[:, columns], present)
+        return vectors
 
     def prepare(self, vectors: np.ndarray) -> np.ndarray:
         return np.asfortranarray(membership(vectors) if self.options.vector == "latent" else vectors)
