@@ -73,9 +73,10 @@ def main() -> None:
 
     headings = ("System", "Rank-1", "Rank-10", "mAP", "All-gallery rank-1", "All-gallery mAP")
     table("Accuracy, standard protocol unless named", headings, accuracy())
-    ablation = reid_sdk.evaluate(MARKET, split=split, ablate=True).ablation
+    with_edges = DEFAULT.updated({"channels": {"edges": {"regions": ["body"]}}})
+    ablation = reid_sdk.evaluate(MARKET, with_edges, split=split, ablate=True).ablation
     table(
-        "What each channel adds, standard protocol",
+        "What each channel adds to `default` with `edges`, standard protocol",
         ("Without", "Rank-1", "mAP", "Rank-1 gain", "mAP gain"),
         ([f"`{one.channel}`", one.without.rank1, one.without.map, one.rank1_gain, one.map_gain] for one in ablation),
     )

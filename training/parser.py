@@ -17,7 +17,7 @@ from training.people import People
 from training.scenes import Sample, Scenes, add_bag, turn_head_away
 from training.segmentation import segmentation_loss
 
-STEPS, BATCH = 42_000, 32
+STEPS, BATCH = 30_000, 32
 
 
 class Student(nn.Module):
@@ -61,7 +61,7 @@ class Lessons:
         self.scenes = Scenes(people, self.rng)
         odds = np.where(people.sources == "ccp", 2.0, 1.0) * np.where(people.whole, 1, 0.4)
         odds *= (
-            1 + 3.5 * (people.area("scarf") > 0.006) * (people.sources != "lip") + 1.2 * (people.area("hat") > 0.003)
+            1 + 1.5 * (people.area("scarf") > 0.008) * (people.sources != "lip") + 0.7 * (people.area("hat") > 0.003)
         )
         odds *= 1 + 1.0 * ((people.area("legs") > 0.02) & (people.area("pants") > 0.03))  # shorts and skirts
         self.odds = np.cumsum(odds / odds.sum())
@@ -99,8 +99,8 @@ class Lessons:
             return self.scenes.street(), np.zeros(CROP_SIZE[::-1], np.uint8)
         index = np.searchsorted(self.odds, rng.random())
         image, labels = self.people.images[index].copy(), self.people.labels[index].copy()
-        for region, chance in (("upper_clothes", 0.3), ("pants", 0.3), ("hair", 0.25), ("hat", 0.3), ("scarf", 0.4)):
-            if rng.random() < chance and LABEL_IDS[region] in labels:
+        for region, chance in (("upper_clothes", 0.3), ("pants", 0.3), ("hair", 0.3)):
+            if rng.random() < chance:
                 mask = (labels == LABEL_IDS[region]).view(np.uint8)
                 target = np.full(3, rng.uniform(15, 50)) if region == "hair" else fabrics.colour(rng)
                 cv2.copyTo(fabrics.dye(image, target, mask), mask, image)
@@ -109,8 +109,8 @@ class Lessons:
             turn_head_away(image, labels, rng)
         if facing and self.people.whole[index] and rng.random() < 0.4:
             add_bag(image, labels, self._bag_cloth(), facing, rng)
-        picture, labels = self.scenes.crop(image, labels, keep_street=rng.random() < 0.7, build=rng.uniform(0.5, 0.82))
-        if rng.random() < 0.65:
+        picture, labels = self.scenes.crop(image, labels, keep_street=rng.random() < 0.65)
+        if rng.random() < 0.75:
             picture = Camera.random(rng, rng.choice((1, 1, 2.5))).film(picture, rng)
         return picture, labels
 

@@ -62,7 +62,8 @@ class Palette(Banded):
 
 class Edges(Banded):
     name = "edges"
-    weight = 0.15
+    weight = 0.12
+    regions = tuple(BANDS)
     calibrated_size = 20
 
     def histograms(self, people: People, region: str) -> np.ndarray:
