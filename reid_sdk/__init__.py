@@ -110,7 +110,8 @@ logging.getLogger(__name__).addHandler(logging.NullHandler())
 def __getattr__(name: str) -> Any:
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'reid_sdk' has no attribute '{name}'")
-    return getattr(import_module(f"reid_sdk.{_MODULE_OF[name]}"), name)
+    globals()[name] = value = getattr(import_module(f"reid_sdk.{_MODULE_OF[name]}"), name)
+    return value
 
 
 def __dir__() -> list[str]:

@@ -31,13 +31,13 @@ class Crop:
     pixels: np.ndarray = field(init=False)
 
     def __post_init__(self) -> None:
-        self.image = np.ascontiguousarray(self.image)
-        height, width = self.image.shape[:2]
-        if (width, height) == CROP_SIZE:
-            self.pixels = self.image
-        else:
+        self.image = _packed(self.image)
+        self.pixels = self.image
+        if self.image.shape[1::-1] != CROP_SIZE:
             # One axis at a time: area averaging is right for shrinking and blocky for enlarging.
-            across = cv2.resize(self.image, (CROP_WIDTH, height), interpolation=_resampling(width, CROP_WIDTH))
+            near = _halved_towards(self.image, CROP_SIZE)
+            height, width = near.shape[:2]
+            across = cv2.resize(near, (CROP_WIDTH, height), interpolation=_resampling(width, CROP_WIDTH))
             self.pixels = cv2.resize(across, CROP_SIZE, interpolation=_resampling(height, CROP_HEIGHT))
 
     def shrunk(self) -> "Crop":
@@ -64,10 +64,24 @@ def _resampling(size: int, target: int) -> int:
     return cv2.INTER_AREA if size > target else cv2.INTER_LINEAR
 
 
+def _packed(image: np.ndarray) -> np.ndarray:
+    """Contiguous. A BGR frame arrives as a reversed view, which numpy would copy a byte at a time."""
+    return cv2.cvtColor(image[..., ::-1], cv2.COLOR_BGR2RGB) if image.strides[2] < 0 else np.ascontiguousarray(image)
+
+
+def _halved_towards(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Halving is the one fast way to shrink that loses no pixel."""
+    while any(steps := [side >= 2 * least for side, least in zip(image.shape[1::-1], size, strict=True)]):
+        image = cv2.resize(image, (image.shape[1] >> steps[0], image.shape[0] >> steps[1]))
+    return image
+
+
 def to_jpeg(image: np.ndarray, longest_side: int) -> bytes:
-    picture, buffer = Image.fromarray(image), io.BytesIO()
-    picture.thumbnail((longest_side, longest_side), Image.Resampling.BILINEAR)
-    picture.save(buffer, "JPEG", quality=92, subsampling=0)
+    if (scale := longest_side / max(image.shape)) < 1:
+        width, height = (max(round(side * scale), 1) for side in image.shape[1::-1])
+        image = cv2.resize(_halved_towards(image, (width, height)), (width, height))
+    buffer = io.BytesIO()
+    Image.fromarray(image).save(buffer, "JPEG", quality=92, subsampling=0)
     return buffer.getvalue()
 
 
@@ -90,5 +104,5 @@ def cut(frame: np.ndarray, boxes: Sequence[Sequence[float]] | np.ndarray, path: 
                 f"Box {box.tolist()} covers none of the {width} x {height} picture. "
                 "Boxes are (x1, y1, x2, y2) in pixels."
             )
-        crops.append(Crop(frame[top:bottom, left:right].copy(), path, (left, top, right, bottom)))
+        crops.append(Crop(_packed(frame[top:bottom, left:right]).copy(), path, (left, top, right, bottom)))
     return crops

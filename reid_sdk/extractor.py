@@ -21,6 +21,8 @@ from reid_sdk.profile import ProfileLike
 from reid_sdk.registry import Registry
 from reid_sdk.scenes.detection import find_people, is_scene
 from reid_sdk.scoring.comparison import Comparison, compare_people, similarity_matrix
+from reid_sdk.scoring.photos import photo_keys
+from reid_sdk.vectors import Key
 
 Item = TypeVar("Item")
 Boxes = Sequence[Sequence[float]] | np.ndarray
@@ -28,6 +30,8 @@ Boxes = Sequence[Sequence[float]] | np.ndarray
 
 class Extractor:
     """Describes and compares people. One instance may serve many threads, and can be pickled."""
+
+    _keys: Sequence[Key] | None = None
 
     def __init__(
         self,
@@ -76,7 +80,9 @@ class Extractor:
                     f"{crop.path or 'The picture'} looks like a whole scene, not one person. Add --detect to find the "
                     "people in it, or give a --box. In Python, pass the boxes from extractor.detect to extract."
                 )
-        return to_descriptors(crops, to_columns(self.registry, people, pipeline.measure(self.registry, people)))
+        return to_descriptors(
+            crops, to_columns(self.registry, people, pipeline.measure(self.registry, people, self._keys))
+        )
 
     def detect(self, frame: ImageLike, color_order: ColorOrder = "rgb") -> np.ndarray:
         """(people, 4) boxes from the profile's detector, left to right."""
@@ -100,6 +106,14 @@ class Extractor:
     def similarity(self, people: Sequence[Descriptor], others: Sequence[Descriptor]) -> np.ndarray:
         """(len(people), len(others)) scores, each equal to what `compare` gives for that pair."""
         return similarity_matrix(self.registry, people, others)
+
+
+class QueryExtractor(Extractor):
+    """Leaves out the channels that answer text only."""
+
+    def __init__(self, registry: Registry, threads: int) -> None:
+        super().__init__(registry, threads)
+        self._keys = photo_keys(registry)
 
 
 def _path_of(image: ImageLike) -> str | None:

@@ -21,6 +21,8 @@ from training.wardrobe import Body
 
 BATCH, SAMPLES, STEPS = 128, 160_000, 6_000
 _ODDS = (0.33, 0.18, 0.19, 0.07, 0.08, 0.15)
+_STREET_ODDS = (0.6, 0.08, 0.08, 0.03, 0.03, 0.18)  # patterns are rarer in the street than in the lessons
+_REAL_GARMENTS = (5000, 35, 60, 15, 5, 400)
 Garment = tuple[int, str]
 
 
@@ -42,7 +44,8 @@ class Encoder(nn.Module):
     def shipped(self, cloth: torch.Tensor) -> torch.Tensor:
         """The latent point, then the class probabilities."""
         point, logits = self.heads(cloth)
-        return torch.cat([point, logits.softmax(1)], 1)
+        prior = (torch.tensor(_STREET_ODDS) / torch.tensor(_ODDS)).log()
+        return torch.cat([point, (logits + prior).softmax(1)], 1)
 
 
 class Autoencoder(nn.Module):
@@ -80,6 +83,29 @@ def _draped(cloth: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         x.shape, (5, 4), rng
     ) * rng.uniform(0, 1.8)
     return cv2.remap(cloth, x.astype(np.float32), y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+
+
+def _creased(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """With the slanting folds of a walking person's shirt, which are no pattern."""
+    side = 2 * max(image.shape)
+    folds = fabrics.noise((side, side), (int(rng.integers(10, 24)), int(side / rng.uniform(2, 5))), rng)
+    turn = cv2.getRotationMatrix2D((side / 2, side / 2), rng.choice((-1, 1)) * rng.uniform(12, 65), 1)
+    turn[:, 2] -= side / 2 - np.array(image.shape[1::-1]) / 2
+    folds = cv2.warpAffine(folds, turn, image.shape[1::-1])
+    folds *= (0.7 + 0.5 * fabrics.noise(folds.shape, (7, 4), rng)).clip(0) * np.float32(rng.uniform(2, 12))
+    return cv2.multiply(image, cv2.merge([cv2.convertScaleAbs(folds, beta=126)] * 3), scale=1 / 128)
+
+
+def _with_ripples(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Interlacing, resizing and compression leave faint, fine ripples on plain cloth."""
+    y, x = np.indices(picture.shape[:2], np.float32)
+    marks = rng.standard_normal(y.shape, np.float32) * rng.uniform(0, 3)
+    for angle in (rng.normal(0, 0.12), rng.uniform(0, np.pi)):
+        phase = (y * np.cos(angle) + x * np.sin(angle)) / rng.uniform(2, 4.5) + 0.3 * fabrics.noise(
+            y.shape, (9, 5), rng
+        )
+        marks = marks + np.sin(2 * np.pi * phase) * fabrics.noise(y.shape, (10, 5), rng) * rng.uniform(0, 4.5)
+    return np.asarray((picture + marks[..., None]).clip(0, 255), np.uint8)
 
 
 class Lessons:
@@ -146,6 +172,8 @@ class Lessons:
         """The encoder's input for one shot, with the mask as imperfect as a parser's."""
         rng, (index, region) = self.rng, garment
         image, labels = (self.people.images[index] if image is None else image).copy(), self.people.labels[index].copy()
+        if not sharp and rng.random() < 0.45:
+            cv2.copyTo(_creased(image, rng), (labels == LABEL_IDS[region]).view(np.uint8), image)
         if not sharp and region == "upper_clothes" and rng.random() < 0.35:
             strap = np.full((4, 4, 3), fabrics.colour(rng) * 0.5, np.uint8)
             add_bag(
@@ -164,6 +192,7 @@ class Lessons:
                 mask = cv2.dilate(mask, np.ones((spill, 1), np.uint8), anchor=(0, int(rng.choice((0, -1, spill - 1)))))
             mask = cv2.GaussianBlur(mask, (0, 0), 1.5) + fabrics.noise(mask.shape, (12, 6), rng) * 0.13
             picture = Camera.random(rng, 1).film(picture, rng) if rng.random() < 0.85 else picture
+            picture = _with_ripples(picture, rng) if rng.random() < 0.55 else picture
         person = reid_sdk.People(picture[None], (mask > 0.5).astype(np.uint8)[None] * np.uint8(LABEL_IDS[region]))
         return np.asarray(windows(person, region)[0])
 
@@ -183,14 +212,14 @@ def _train(model: Autoencoder, cloth: np.ndarray, classes: np.ndarray, rng: np.r
 
 @torch.no_grad()
 def _label_real_garments(encoder: Encoder, lessons: Lessons) -> list[list[Garment]]:
-    """Per class, the garments that the encoder is sure of in sharp shots."""
-    found: list[list[Garment]] = [[] for _ in PATTERNS]
-    for garment in lessons.garments:
-        shots = np.stack([lessons.film(garment, sharp=True) for _ in range(3)])
-        belief = encoder.shipped(_as_batch(shots))[:, 2:].mean(0)
-        if belief[1:-1].max() > 0.7 or belief[[0, -1]].sum() > 0.96:
-            found[int(belief.argmax())].append(garment)
-    return found
+    """Per class, the garments that the encoder is surest of in sharp shots."""
+    beliefs = np.stack([
+        encoder.shipped(_as_batch(np.stack([lessons.film(garment, sharp=True) for _ in range(3)])))[:, 2:].amin(0)
+        for garment in lessons.garments
+    ])  # fmt: skip
+    # Few garments are patterned. Taking more than the surest would teach the encoder its own mistakes.
+    surest = (np.argsort(-belief)[:count] for belief, count in zip(beliefs.T, _REAL_GARMENTS, strict=True))
+    return [[lessons.garments[index] for index in chosen] for chosen in surest]
 
 
 def main() -> None:
@@ -202,7 +231,6 @@ def main() -> None:
     _train(model, cloth, classes, rng, rate=4e-3)
 
     real = _label_real_garments(model.encoder, lessons)
-    print({pattern: len(garments) for pattern, garments in zip(PATTERNS, real, strict=True)}, flush=True)
     for row in range(SAMPLES // 2):
         garments = real[classes[row]]
         if rng.random() < len(garments) / 250:

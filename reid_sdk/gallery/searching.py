@@ -9,7 +9,7 @@ import numpy as np
 
 from reid_sdk.descriptor import Descriptor, to_features
 from reid_sdk.errors import QueryError
-from reid_sdk.extractor import Extractor
+from reid_sdk.extractor import QueryExtractor
 from reid_sdk.gallery.match import Match
 from reid_sdk.gallery.snapshot import Snapshot
 from reid_sdk.query import Query
@@ -33,7 +33,7 @@ def _photos(snapshot: Snapshot, people: Sequence[Descriptor], cameras: Sequence[
 
 
 def _rank(snapshot: Snapshot, query: Query, rerank: bool, allowed: np.ndarray | None, threads: int) -> Ranking:
-    people = Extractor(snapshot.registry, threads).people(query.images) if query.images else []
+    people = QueryExtractor(snapshot.registry, threads).people(query.images) if query.images else []
     photos = [_photos(snapshot, [person], [query.camera]) for person in people]
     photos += [stored_photos(snapshot.candidates, np.array([snapshot.row_of(person)])) for person in query.like]
     text = None if photos and not (query.text or "").strip() else query.text
@@ -73,7 +73,7 @@ def score_matrix(snapshot: Snapshot, queries: Sequence[Query], rerank: bool, thr
     scores = np.empty((len(queries), snapshot.size), np.float32)
     single = [row for row, query in enumerate(queries) if len(query.images) == 1 and not query.text and not query.like]
     if single:
-        people = Extractor(snapshot.registry, threads).people([queries[row].images[0] for row in single])
+        people = QueryExtractor(snapshot.registry, threads).people([queries[row].images[0] for row in single])
         start = 0
         for block in photo_rows(_photos(snapshot, people, [queries[row].camera for row in single]), rerank, threads):
             scores[single[start : (start := start + len(block))]] = block

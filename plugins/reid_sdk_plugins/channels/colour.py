@@ -13,7 +13,9 @@ from reid_sdk_plugins.channels.colour_names import NAMES, decoded, encode, fit_t
 
 _COLOURS = 4
 _WHOLE = 65535
-_SATURATION = 1.55
+# How soon part of a garment counts for the whole. Shadows and bags make part of anything black.
+_STEEPNESS = {"black": 0.5, "white": 1.4, "grey": 1.4}
+_STEEPNESS_OF_HUES, _STEEPNESS_OF_PARTS = 2.0, 1.55
 _NEARLY_GREY = 14
 _LEAST_COLOUR = 0.7
 _TYPICAL_LIGHTNESS = 115
@@ -84,7 +86,9 @@ class ColourNames(reid_sdk.Channel):
         assert isinstance(attribute, Colour)
         if region == "hair" and attribute.name in ("beige", "yellow"):
             attribute = replace(attribute, name="blond")
-        steepness = _SATURATION / attribute.coverage
+        steepness = _STEEPNESS.get(attribute.name, _STEEPNESS_OF_HUES)
+        if attribute.coverage < 1:
+            steepness = _STEEPNESS_OF_PARTS / attribute.coverage
         return np.asarray(np.tanh(_share(attribute, gallery) * np.float32(steepness)) / np.float32(np.tanh(steepness)))
 
     def describe(self, vector: np.ndarray, region: str) -> str:
@@ -104,7 +108,7 @@ class ColourNames(reid_sdk.Channel):
             return f"{first} and {second}"
         if first in ("grey", "blue", "green", "red", "brown", "purple", "pink"):
             shade = max(("light", "dark"), key=lambda shade: share(first, shade))
-            if share(first, shade) > 0.95 * share(first):
+            if share(first, shade) > 0.92 * share(first):
                 return f"{shade} {first}"
         return first
 

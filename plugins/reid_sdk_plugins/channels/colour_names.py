@@ -108,11 +108,17 @@ def _near(colour: Colour) -> np.ndarray:
     return np.asarray(np.exp(-(((_L - light) / np.where(light > _L, 26, 20)) ** 2)) * plane)
 
 
+@cache
+def _exclusiveness() -> np.ndarray:
+    """Lower where several names fit, since people would then disagree."""
+    return np.asarray(1.4 / (sum(_named(span, None) for span in NAMES.values()) + 0.4))
+
+
 @lru_cache(maxsize=128)
 def fit_table(name: str, shade: str | None, rgb: tuple[int, int, int]) -> np.ndarray:
     """For each code, how well it fits the colour, in [0, 1]."""
     if name in NAMES:
-        table = _named(NAMES[name], shade)
+        table = _named(NAMES[name], shade) * (1 if shade else _exclusiveness())
     elif name == "blond":
         table = _named(_BLOND, shade)
     elif name == "bright":
@@ -121,4 +127,4 @@ def fit_table(name: str, shade: str | None, rgb: tuple[int, int, int]) -> np.nda
         table = (1 - _above(_L, 32, 5) if name == "dark" else _above(_L, 56, 6)) * np.ones_like(_CHROMA)
     else:
         table = _near(Colour(name, rgb))
-    return np.asarray(table, np.float32).ravel()
+    return np.minimum(table, 1, dtype=np.float32).ravel()
