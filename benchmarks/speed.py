@@ -121,10 +121,12 @@ def without_gallery() -> Iterator[Row]:
     theirs = milliseconds(lambda: peer.embed([crop.image for crop in cut(frame, boxes)]))
     yield _row("a frame of 10 people, one core", milliseconds(lambda: extractor.extract(frame, boxes)), "OSNet", theirs)
     people = extractor.people(QUERIES[:30])
-    vectors = peer.embed_files(QUERIES[:30])
-    product = milliseconds(lambda: vectors @ vectors.T)
+    extracting = milliseconds(lambda: extractor.people(QUERIES[:30]))
     yield _row(
-        "30 x 30 similarities", milliseconds(lambda: extractor.similarity(people, people)), "a matrix product", product
+        "30 x 30 similarities",
+        milliseconds(lambda: extractor.similarity(people, people)),
+        "extracting the 30",
+        extracting,
     )
     yield _side_by_side(
         "`import reid_sdk`", partial(process, "-c", "import reid_sdk"), "Python alone", partial(process, "-c", "")

@@ -1,5 +1,7 @@
 """The `reid-sdk` command."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -57,5 +59,7 @@ def main() -> None:
     # The process is ours here. Work is spread over our own threads, which BLAS's would only fight.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("LANCE_LOG", "error")
+    gc.set_threshold(200_000)  # importing makes many objects and no garbage
+    atexit.register(gc.freeze)
     warnings.filterwarnings("ignore", module="PIL")
     run()

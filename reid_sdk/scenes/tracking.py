@@ -17,7 +17,8 @@ from reid_sdk.scenes.video import Frame, frames_of
 CROPS_PER_TRACK = 3
 _LOST_AFTER_SECONDS = 1.5
 _SHOTS_APART_SECONDS = 1.0
-_LONE_CONFIDENCE = 0.6  # a detection that no other frame confirms must be this sure, and wholly in view
+_LONE_CONFIDENCE = 0.6  # a detection that no other frame confirms must be this sure, upright and wholly in view
+_LEAST_LIKENESS = 0.5
 _SPEED = 1.2  # body heights a second that someone may stray from their predicted place
 
 
@@ -62,10 +63,11 @@ def _shots(extractor: Extractor, frame: Frame) -> list[Shot]:
     hidden = (overlaps.sum(axis=1) / sizes.prod(axis=1) - 1).clip(0, 0.9)
     cut_off = (boxes[:, :2] <= 1).any(axis=1) | (boxes[:, 2:] >= np.array(frame.pixels.shape[1::-1]) - 2).any(axis=1)
     qualities = confidences * np.sqrt(sizes[:, 1].clip(max=256)) * (1 - hidden) * np.where(cut_off, 0.5, 1)
+    convincing = (confidences >= _LONE_CONFIDENCE) & ~cut_off & (sizes[:, 1] > 1.3 * sizes[:, 0])
     people = extractor.extract(frame.pixels, boxes)
     return [
         Shot(one, frame.number, frame.time, float(quality), bool(sure))
-        for one, quality, sure in zip(people, qualities, (confidences >= _LONE_CONFIDENCE) & ~cut_off, strict=True)
+        for one, quality, sure in zip(people, qualities, convincing, strict=True)
     ]
 
 
@@ -93,7 +95,7 @@ class _Distance:
         likeness = self.extractor.similarity(
             [one.data.person for one in candidates], [one.last_detection.data.person for one in objects]
         )
-        return np.asarray(0.6 * place + 2.4 * (0.95 - likeness).clip(0), np.float32)
+        return np.asarray(0.6 * place + 1.15 * (1 - likeness) + (likeness < _LEAST_LIKENESS), np.float32)
 
 
 def tracks_in(path: str, extractor: Extractor, fps: float, threads: int) -> Iterator[Track]:
