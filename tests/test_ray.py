@@ -40,8 +40,10 @@ def cluster(monkeypatch):
     monkeypatch.setattr("ray._private.node.Node.start_api_server", lambda *_, **__: None)
 
     node = {"num_cpus": 1, "node_ip_address": "127.0.0.1", "object_store_memory": 10**8}
-    started = Cluster(initialize_head=True, head_node_args=node | {"include_dashboard": False})
-    started.add_node(**node)
+    with monkeypatch.context() as patch:  # this process has read that variable already
+        patch.setattr("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False)
+        started = Cluster(initialize_head=True, head_node_args=node | {"include_dashboard": False})
+        started.add_node(**node)
     yield started
     started.shutdown()
 

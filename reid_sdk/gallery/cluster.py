@@ -3,7 +3,7 @@
 import socket
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 
 from reid_sdk import images
@@ -23,7 +23,8 @@ def run_on_ray(registry: Registry, batches: Iterable[list[Job]], address: str) -
     if started_here:
         _check_reachable(address)
         try:
-            ray.init(address, log_to_driver=False, configure_logging=False)
+            with _keeping_loopback(address):
+                ray.init(address, log_to_driver=False, configure_logging=False)
         except (ConnectionError, ValueError, RuntimeError) as error:
             raise ReidError(f"Cannot connect to Ray at {address}: {error}") from error
     try:
@@ -47,6 +48,19 @@ def run_on_ray(registry: Registry, batches: Iterable[list[Job]], address: str) -
     finally:
         if started_here:
             ray.shutdown()
+
+
+@contextmanager
+def _keeping_loopback(address: str) -> Iterator[None]:
+    """Ray swaps a loopback address for this machine's outer one, where a cluster bound to loopback never answers."""
+    from ray._private import ray_constants
+
+    before = ray_constants.ENABLE_RAY_CLUSTER
+    ray_constants.ENABLE_RAY_CLUSTER = before and not address.startswith(("127.0.0.1:", "localhost:", "[::1]:"))
+    try:
+        yield
+    finally:
+        ray_constants.ENABLE_RAY_CLUSTER = before
 
 
 def _check_reachable(address: str) -> None:
