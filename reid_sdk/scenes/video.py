@@ -33,7 +33,7 @@ def _video_stream(path: str) -> Iterator[Any]:
             if not container.streams.video:
                 raise ImageError("it has no video stream")
             stream = container.streams.video[0]
-            check_size(stream.width or 1, stream.height or 1)
+            check_size(stream.codec_context.width or 1, stream.codec_context.height or 1)
             yield stream
     except (av.FFmpegError, OSError) as error:
         raise ImageError(f"not a readable video ({error.strerror})") from error
