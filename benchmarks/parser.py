@@ -19,10 +19,9 @@ def main() -> None:
     merged = np.array([LABEL_IDS[_OUTSIDE_THE_ELEVEN.get(label, label)] for label in LABELS], np.uint8)
     crops, truth = [], []
     for number in ccp.VALIDATION:
-        labels = ccp.labels(number)
-        box = ccp.person_box(labels, 0.15, 0.04)
-        crops.append(Crop(cv2.resize(ccp.photo(number)[box], CROP_SIZE, interpolation=cv2.INTER_AREA)))
-        truth.append(cv2.resize(merged[labels[box]], CROP_SIZE, interpolation=cv2.INTER_NEAREST_EXACT))
+        picture, labels = ccp.person(number)
+        crops.append(Crop(cv2.resize(picture, CROP_SIZE, interpolation=cv2.INTER_AREA)))
+        truth.append(cv2.resize(merged[labels], CROP_SIZE, interpolation=cv2.INTER_NEAREST_EXACT))
     parser = Registry().parser
     iou = iou_per_class(np.asarray(parser.parse(crops)), np.stack(truth), LABELS)
     table("IoU", ("Mean", *iou), [[statistics.mean(iou.values()), *iou.values()]])

@@ -84,9 +84,8 @@ def patterns(people: Labelled) -> Iterator[list[object]]:
 
 
 def _dressed_in(fabric: np.ndarray, number: int) -> np.ndarray:
-    labels = ccp.labels(number)
-    box = ccp.person_box(labels, 0.15, 0.04)
-    picture, top = ccp.photo(number)[box].copy(), labels[box] == LABEL_IDS["upper_clothes"]
+    picture, labels = ccp.person(number)
+    top = labels == LABEL_IDS["upper_clothes"]
     garment = ccp.person_box(top, 0, 0)
     height, width = top[garment].shape
     patch = cv2.resize(fabric, None, fx=(scale := width / 3 / fabric.shape[1]), fy=scale, interpolation=cv2.INTER_AREA)

@@ -42,8 +42,7 @@ class Crop:
 
     def shrunk(self) -> "Crop":
         """This crop, holding no more of a large photo than any model needs, so that batches stay small."""
-        if (scale := _LARGEST_SIDE / max(self.image.shape)) < 1:
-            size = [max(round(side * scale), 1) for side in self.image.shape[1::-1]]
+        if size := _reduced_size(self.image, _LARGEST_SIDE):
             self.image, self.encoded = cv2.resize(self.image, size, interpolation=cv2.INTER_AREA), None
         return self
 
@@ -64,6 +63,14 @@ def _resampling(size: int, target: int) -> int:
     return cv2.INTER_AREA if size > target else cv2.INTER_LINEAR
 
 
+def _reduced_size(image: np.ndarray, longest_side: int) -> tuple[int, int] | None:
+    """The width and height that fit `longest_side`, or None if the image fits already."""
+    if (scale := longest_side / max(image.shape)) >= 1:
+        return None
+    width, height = (max(round(side * scale), 1) for side in image.shape[1::-1])
+    return width, height
+
+
 def _packed(image: np.ndarray) -> np.ndarray:
     """Contiguous. A BGR frame arrives as a reversed view, which numpy would copy a byte at a time."""
     return cv2.cvtColor(image[..., ::-1], cv2.COLOR_BGR2RGB) if image.strides[2] < 0 else np.ascontiguousarray(image)
@@ -77,9 +84,8 @@ def _halved_towards(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
 
 
 def to_jpeg(image: np.ndarray, longest_side: int) -> bytes:
-    if (scale := longest_side / max(image.shape)) < 1:
-        width, height = (max(round(side * scale), 1) for side in image.shape[1::-1])
-        image = cv2.resize(_halved_towards(image, (width, height)), (width, height))
+    if size := _reduced_size(image, longest_side):
+        image = cv2.resize(_halved_towards(image, size), size)
     buffer = io.BytesIO()
     Image.fromarray(image).save(buffer, "JPEG", quality=92, subsampling=0)
     return buffer.getvalue()
@@ -104,5 +110,8 @@ def cut(frame: np.ndarray, boxes: Sequence[Sequence[float]] | np.ndarray, path: 
                 f"Box {box.tolist()} covers none of the {width} x {height} picture. "
                 "Boxes are (x1, y1, x2, y2) in pixels."
             )
-        crops.append(Crop(_packed(frame[top:bottom, left:right]).copy(), path, (left, top, right, bottom)))
+        person = _packed(frame[top:bottom, left:right])
+        if np.may_share_memory(person, frame):  # the host may reuse its frame
+            person = person.copy()
+        crops.append(Crop(person, path, (left, top, right, bottom)))
     return crops

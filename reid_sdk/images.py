@@ -25,7 +25,7 @@ def read_bytes(path: PathLike) -> bytes:
         with open(path, "rb", buffering=0) as file:
             if (status := os.fstat(file.fileno())).st_size > MAX_FILE_BYTES:
                 raise ImageError(f"the file is larger than the limit of {MAX_FILE_BYTES // 10**6} MB")
-            return file.read(status.st_size) if status.st_size else io.BufferedReader(file).read(MAX_FILE_BYTES)
+            return file.readall() if status.st_size else io.BufferedReader(file).read(MAX_FILE_BYTES)
     except (OSError, ValueError) as error:
         raise ImageError(getattr(error, "strerror", None) or str(error)) from error
 

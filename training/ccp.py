@@ -72,3 +72,10 @@ def person_box(mask: np.ndarray, margin_x: float, margin_y: float) -> tuple[slic
     left, top, width, height = cv2.boundingRect((mask > 0).astype(np.uint8))
     dx, dy = round(width * margin_x), round(height * margin_y)
     return slice(max(top - dy, 0), top + height + dy), slice(max(left - dx, 0), left + width + dx)
+
+
+def person(number: int) -> tuple[np.ndarray, np.ndarray]:
+    """A labelled photo and its labels, cut as a detector would cut them."""
+    regions = labels(number)
+    box = person_box(regions, 0.15, 0.04)
+    return photo(number)[box], regions[box]

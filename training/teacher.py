@@ -81,9 +81,8 @@ def _stack(images: list[np.ndarray], size: tuple[int, int] = STORED_SIZE) -> np.
 
 
 def _labelled(number: int) -> Sample:
-    labels = ccp.labels(number)
-    box = ccp.person_box(labels, 0.15, 0.04)
-    return _resize(ccp.photo(number)[box], (192, 384)), _resize(labels[box], (192, 384))
+    picture, labels = ccp.person(number)
+    return _resize(picture, (192, 384)), _resize(labels, (192, 384))
 
 
 def _rough_view(sample: Sample, rng: np.random.Generator) -> Sample:
