@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from reid_sdk import files
 from reid_sdk.errors import GalleryError
-from reid_sdk.gallery import stored_calibration
+from reid_sdk.gallery import derived
 from reid_sdk.gallery.snapshot import Snapshot
 from reid_sdk.gallery.store import Store
 from reid_sdk.images import PathLike
@@ -39,7 +39,7 @@ def forget(snapshot: Snapshot, paths: Sequence[PathLike], ids: Sequence[str], ad
         doomed = np.isin(snapshot.tracks, snapshot.tracks[doomed])
     table = table.filter(pa.array(doomed, pa.bool_()))
     # This comes first, so that running a killed `forget` again finishes the job.
-    stored_calibration.discard(snapshot.store.folder)
+    derived.discard(snapshot.store.folder)
     _drop_caches_holding(table["content"].drop_null().unique(), snapshot.store.folder)
     snapshot.store.erase(table["id"].combine_chunks())
     return len(table)

@@ -16,7 +16,7 @@ from reid_sdk.channel import Channel
 from reid_sdk.component import Device
 from reid_sdk.errors import GalleryError, ImageError, SceneError
 from reid_sdk.extractor import Extractor
-from reid_sdk.gallery import erasing, jobs, searching
+from reid_sdk.gallery import erasing, jobs, linking, searching
 from reid_sdk.gallery.indexing import AddReport, Indexer, Progress, Request, check_any_media
 from reid_sdk.gallery.manifest import Manifest
 from reid_sdk.gallery.match import Match, Person
@@ -177,7 +177,12 @@ class Gallery:
 
     def _finish_writing(self) -> None:
         self._store.tidy()
-        self._latest().save_calibration()
+        self._derive()
+
+    def _derive(self) -> None:
+        snapshot = self._latest()
+        snapshot.save_calibration()
+        linking.link(snapshot)
 
     def search(
         self,
@@ -253,7 +258,7 @@ class Gallery:
             count = erasing.forget(self._latest(), as_list(paths), [str(one) for one in as_list(ids)], added_before)
             self._snapshot = None
             if self._latest().is_complete():
-                self._latest().save_calibration()
+                self._derive()
         return count
 
     def info(self) -> dict[str, Any]:

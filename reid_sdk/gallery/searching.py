@@ -37,7 +37,10 @@ def _rank(snapshot: Snapshot, query: Query, rerank: bool, allowed: np.ndarray | 
     photos = [_photos(snapshot, [person], [query.camera]) for person in people]
     photos += [stored_photos(snapshot.candidates, np.array([snapshot.row_of(person)])) for person in query.like]
     text = None if photos and not (query.text or "").strip() else query.text
-    return rank(snapshot.candidates, text, photos, rerank=rerank, allowed=allowed, threads=threads)
+    look_alikes = None if text is None else snapshot.look_alikes
+    return rank(
+        snapshot.candidates, text, photos, look_alikes=look_alikes, rerank=rerank, allowed=allowed, threads=threads
+    )
 
 
 def search(snapshot: Snapshot, query: Query, top: int, rerank: bool, filters: Filters, threads: int) -> list[Match]:

@@ -3,7 +3,8 @@
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reid_sdk.errors import GalleryError, UnknownPersonError
-from reid_sdk.gallery import manifest, rows, stored_calibration
+from reid_sdk.gallery import derived, manifest, rows, stored_calibration, stored_look_alikes
 from reid_sdk.gallery.match import Person
 from reid_sdk.gallery.store import Store
 from reid_sdk.registry import Registry
 from reid_sdk.scoring.calibration import NO_CAMERA, UNCALIBRATED, Calibration, sample_rows
 from reid_sdk.scoring.candidates import Candidates, fit_calibration
+from reid_sdk.scoring.look_alikes import LEAST_PEOPLE, LookAlikes
 from reid_sdk.scoring.ranking import in_words
 from reid_sdk.vectors import Features, Key, Vectors
 
@@ -27,20 +29,21 @@ class Snapshot:
     def __init__(self, store: Store, registry: Registry, threads: int = 1) -> None:
         self.store, self.registry, self.threads = store, registry, threads
         with store.reading():
-            self._manifest_written = self._manifest_time()
+            self._written = self._side_file_times()
         self.dataset = store.dataset()
         self.size: int = self.dataset.count_rows()
         self._columns = set(self.dataset.schema.names)
 
     def is_current(self) -> bool:
         with self.store.reading():
-            return (
-                bool(self.dataset.latest_version == self.dataset.version)
-                and self._manifest_written == self._manifest_time()
-            )
+            return self.dataset.latest_version == self.dataset.version and self._written == self._side_file_times()
 
-    def _manifest_time(self) -> int:
-        return (self.store.folder / manifest.FILE).stat().st_mtime_ns
+    def _side_file_times(self) -> list[int]:
+        """Of the files that change results without a commit."""
+        times = [os.stat(self.store.folder / manifest.FILE).st_mtime_ns]
+        with suppress(FileNotFoundError):
+            times.append(os.stat(self.store.folder / derived.LOOK_ALIKES).st_mtime_ns)
+        return times
 
     def has(self, key: Key) -> bool:
         return self.registry.column(key) in self._columns
@@ -107,9 +110,9 @@ class Snapshot:
     def _vectors(self, key: Key, column: pa.Array) -> Vectors:
         return rows.to_vectors(column, self.registry.channels[key.channel].dtype, key.channel)
 
-    def _scan(self, key: Key) -> Iterator[Vectors]:
+    def scan(self, key: Key, block: range) -> Iterator[Vectors]:
         with self.store.reading():
-            for batch in self.dataset.to_batches([self.column(key)], **_SCAN):
+            for batch in self.dataset.to_batches([self.column(key)], offset=block.start, limit=len(block), **_SCAN):
                 yield self._vectors(key, batch[0])
 
     def features(self, positions: Sequence[int] | np.ndarray, keys: Sequence[Key]) -> Features:
@@ -123,17 +126,28 @@ class Snapshot:
 
     @cached_property
     def candidates(self) -> Candidates:
-        return Candidates(self.registry, self._scan, self.cameras, lambda: self.calibration)
+        return self.candidates_in(range(self.size))
+
+    def candidates_in(self, block: range) -> Candidates:
+        cameras = self.cameras[block.start : block.stop]
+        return Candidates(self.registry, partial(self.scan, block=block), cameras, lambda: self.calibration)
+
+    @cached_property
+    def digests(self) -> np.ndarray:
+        return np.asarray(self.read("digest")["digest"].to_numpy())
 
     @cached_property
     def _sample(self) -> tuple[np.ndarray, np.ndarray]:
         """The rows to calibrate on, and their digests."""
-        digests = self.read("digest")["digest"].to_numpy()
-        chosen = sample_rows(digests)
-        return chosen, digests[chosen]
+        chosen = sample_rows(self.digests)
+        return chosen, self.digests[chosen]
+
+    @property
+    def _calibrates(self) -> bool:
+        return bool(self.registry.embeddings and self.registry.profile.scoring.calibrate and self.size)
 
     def _stored_calibration(self) -> Calibration | None:
-        if not self.registry.embeddings or not self.registry.profile.scoring.calibrate or not self.size:
+        if not self._calibrates:
             return UNCALIBRATED
         chosen, digests = self._sample
         return stored_calibration.load(self.store.folder, self.registry, digests, self.cameras[chosen])
@@ -150,6 +164,22 @@ class Snapshot:
     def save_calibration(self) -> None:
         if self._stored_calibration() is None:
             stored_calibration.save(self.store.folder, self.registry, self.calibration, self._sample[1])
+
+    @property
+    def uses_look_alikes(self) -> bool:
+        return self._calibrates and self.size >= LEAST_PEOPLE
+
+    @cached_property
+    def row_keys(self) -> np.ndarray:
+        """A number for each row that stays with it when others come and go."""
+        added = self.read("added")["added"].to_numpy()
+        return np.asarray(added.view(np.uint64) ^ (self.digests.astype(np.uint64) << 32))
+
+    @cached_property
+    def look_alikes(self) -> LookAlikes | None:
+        if not self.uses_look_alikes:
+            return None
+        return stored_look_alikes.load(self.store.folder, self.registry, self.row_keys)[0]
 
     @cached_property
     def tracks(self) -> np.ndarray | None:

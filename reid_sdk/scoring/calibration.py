@@ -6,13 +6,14 @@ towards how the others see the same people. Each step fades out as the evidence 
 vectors as the channel made them.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from reid_sdk.parallel import thread_map
+from reid_sdk.scoring.neighbours import nearest, summarise_nearby
 from reid_sdk.vectors import Features, Key, Vectors, unit
 
 SAMPLE_SIZE = 10_000
@@ -122,19 +123,15 @@ def _joined(features: Features, weights: Mapping[Key, float], threads: int) -> n
     return unit(np.hstack(list(thread_map(part, features, threads))))
 
 
-def _from_cosines(
-    summary: Callable[[np.ndarray], np.ndarray], left: np.ndarray, right: np.ndarray, threads: int
-) -> np.ndarray:
-    blocks = thread_map(lambda start: summary(left[start : start + 256] @ right.T), range(0, len(left), 256), threads)
-    return np.concatenate(list(blocks))
-
-
 def _sighting_weights(people: np.ndarray, camera_of: np.ndarray, threads: int) -> np.ndarray:
     """A hundred frames of one person weigh as much as one."""
+
+    def count_copies(_rows: np.ndarray, _nearby: np.ndarray, cosines: np.ndarray) -> tuple[np.ndarray]:
+        return ((cosines > _DUPLICATE).sum(axis=1, dtype=np.uint16),)
+
     weights = np.ones(len(people), np.float32)
     for camera in np.unique(camera_of):
-        seen = people[camera_of == camera]
-        copies = _from_cosines(lambda block: np.count_nonzero(block > _DUPLICATE, axis=1), seen, seen, threads)
+        (copies,) = summarise_nearby(count_copies, people[camera_of == camera], threads)
         weights[camera_of == camera] = 1 / np.maximum(copies, 1)
     return weights
 
@@ -154,23 +151,16 @@ def _camera_means(vectors: Vectors, camera_of: np.ndarray, sightings: np.ndarray
 
 def _probable_pairs(people: np.ndarray, camera_of: np.ndarray, threads: int) -> tuple[np.ndarray, np.ndarray]:
     """Mutual nearest neighbours: across cameras if there are several, and never near-duplicates."""
-    several = camera_of.max() > 0
+    several, cameras = camera_of.max() > 0, camera_of.astype(np.uint16)
 
-    def nearest(block: np.ndarray) -> np.ndarray:
-        if not several:
-            block[block > _DUPLICATE] = -1
-        count = min(_NEIGHBOURS, block.shape[1])
-        return np.argpartition(block, -count, axis=1)[:, -count:].copy()
+    def barred(rows: np.ndarray, nearby: np.ndarray, cosines: np.ndarray) -> np.ndarray:
+        return cameras[rows, None] == cameras[nearby] if several else cosines > _DUPLICATE
 
-    chosen = []
-    for camera in np.unique(camera_of):
-        own = np.flatnonzero(camera_of == camera)
-        others = np.flatnonzero(camera_of != camera) if several else own
-        found = others[_from_cosines(nearest, people[own], people[others], threads)]
-        chosen.append((own[:, None] * len(people) + found).ravel())
-    edges = np.concatenate(chosen)
-    first, second = np.divmod(edges, len(people))
-    mutual = (first < second) & np.isin(second * len(people) + first, edges)
+    found, cosines = nearest(people, _NEIGHBOURS, barred, threads)
+    found[cosines <= -1] = -1
+    first, place = np.nonzero(found > np.arange(len(people))[:, None])
+    second = found[first, place]
+    mutual = (found[second] == first[:, None]).any(axis=1)
     return first[mutual], second[mutual]
 
 

@@ -13,6 +13,7 @@ from reid_sdk.scoring import reranking
 from reid_sdk.scoring.candidates import Candidates
 from reid_sdk.scoring.clauses import TextPlan
 from reid_sdk.scoring.explanation import Explanation, Term
+from reid_sdk.scoring.look_alikes import Corroborated, LookAlikes
 from reid_sdk.scoring.nodes import Describer, Given, Node, combine
 from reid_sdk.scoring.photos import Photos, stored_photos
 from reid_sdk.vectors import Key
@@ -72,6 +73,7 @@ def rank(
     text: str | None,
     photos: Sequence[Photos] = (),
     *,
+    look_alikes: LookAlikes | None = None,
     rerank: bool = False,
     allowed: np.ndarray | None = None,
     threads: int = 1,
@@ -79,7 +81,10 @@ def rank(
     rankings = []
     if text is not None:
         plan = TextPlan(candidates, candidates.registry.language.parse(text))
-        rankings.append(Ranking(all_scores(plan.node, candidates.size, threads)[0], plan.node, plan.out_of))
+        node = plan.node
+        if look_alikes:
+            node = Corroborated(node, all_scores(node, candidates.size, threads)[0], look_alikes)
+        rankings.append(Ranking(all_scores(node, candidates.size, threads)[0], node, plan.out_of))
     if photos:
         node = combine("sum", photos, label="photos")
         scores = all_scores(node, candidates.size, threads)[0]

@@ -1,0 +1,60 @@
+"""Finds each person's nearest others without comparing every pair."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from reid_sdk.parallel import thread_map
+from reid_sdk.vectors import unit
+
+_CELL = 100  # people in a typical cell
+_OVERLAP = 6  # the cells in which each person can be found
+_ROUNDS = 2
+_ROWS = 256  # compared at once
+
+Summary = Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[np.ndarray, ...]]
+"""From some rows, the rows near them and the cosines between the two, to arrays with an entry for each of the first."""
+
+
+def summarise_nearby(summary: Summary, people: np.ndarray, threads: int) -> list[np.ndarray]:
+    """Groups unit vectors in cells by k-means, and compares those of a cell with all who are near it."""
+    cells = _nearest_cells(people)
+
+    def compare(cell: int) -> list[tuple[np.ndarray, ...]]:
+        own, nearby = np.flatnonzero(cells[:, 0] == cell), np.flatnonzero(cells == cell) // cells.shape[1]
+        others, pieces = people[nearby].T, np.split(own, range(_ROWS, len(own), _ROWS))
+        return [(rows, *summary(rows, nearby, people[rows] @ others)) for rows in pieces]
+
+    found = [piece for pieces in thread_map(compare, np.unique(cells[:, 0]), threads) for piece in pieces]
+    rows, *results = map(np.concatenate, zip(*found, strict=True))
+    return [result[np.argsort(rows)] for result in results]
+
+
+def _nearest_cells(people: np.ndarray) -> np.ndarray:
+    from reid_sdk.kernels import highest
+
+    if len(people) <= 2 * _CELL * _OVERLAP:
+        return np.zeros((len(people), 1), int)
+    some = people[::4]
+    centres = people[::_CELL]
+    for _ in range(_ROUNDS):
+        members = (some @ centres.T).argmax(axis=1) == np.arange(len(centres))[:, None]
+        centres = unit(members.astype(np.float32) @ some + centres)
+    return highest(people @ centres.T, _OVERLAP)[0]
+
+
+def nearest(
+    people: np.ndarray, count: int, barred: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray], threads: int
+) -> list[np.ndarray]:
+    """The rows and cosines of each person's `count` nearest, passing over the pairs that are `barred`.
+
+    Where there are too few, the rest have the cosine -1 and stand for nobody.
+    """
+    from reid_sdk.kernels import highest
+
+    def summary(rows: np.ndarray, nearby: np.ndarray, cosines: np.ndarray) -> tuple[np.ndarray, ...]:
+        cosines -= barred(rows, nearby, cosines).view(np.uint8) << 2
+        columns, best = highest(cosines, count)
+        return nearby[columns], best
+
+    return summarise_nearby(summary, people, threads)
