@@ -9,14 +9,13 @@ from benchmarks.shared import table
 from benchmarks.timing import milliseconds
 from reid_sdk import LABEL_IDS, LABELS, Crop, Registry
 from reid_sdk.labels import CROP_SIZE
+from reid_sdk_plugins.parsers.builtin import TOO_SMALL
 from training import ccp
 from training.segmentation import iou_per_class
 
-_OUTSIDE_THE_ELEVEN = {"sunglasses": "face", "gloves": "arms", "socks": "shoes"}
-
 
 def main() -> None:
-    merged = np.array([LABEL_IDS[_OUTSIDE_THE_ELEVEN.get(label, label)] for label in LABELS], np.uint8)
+    merged = np.array([LABEL_IDS[TOO_SMALL.get(label, label)] for label in LABELS], np.uint8)
     crops, truth = [], []
     for number in ccp.VALIDATION:
         picture, labels = ccp.person(number)

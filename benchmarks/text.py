@@ -12,7 +12,7 @@ import numpy as np
 from scipy import io
 
 from benchmarks.shared import DATA, MARKET, split_argument, table
-from reid_sdk import LABEL_IDS, Gallery, Query
+from reid_sdk import LABEL_IDS, Gallery, Profile, Query
 from reid_sdk.evaluation.metrics import average_precision, match_ranks
 from training import ccp
 
@@ -45,6 +45,10 @@ class Labelled:
         gallery = Gallery.create(scratch / f"{split}-{profile}", profile, exist_ok=True)
         gallery.add(MARKET / f"bounding_box_{split}")
         return cls(gallery, np.array([Path(str(path)).name.split("_")[0] for path in gallery.paths]))
+
+    def without_look_alikes(self) -> "Labelled":
+        uncalibrated = Profile.load("default").updated({"scoring": {"calibrate": False}})
+        return Labelled(Gallery.open(self.gallery.path, uncalibrated), self.identities)
 
     def ask(self, text: str, wanted: set[str], among: set[str], depth: int) -> tuple[float, float]:
         scores, kept = self.gallery.score_matrix([Query(text)])[0], np.isin(self.identities, list(among))
@@ -123,14 +127,21 @@ def main() -> None:
     having = attributes(split)
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        people = {profile: Labelled.market(split, profile, scratch) for profile in ("default", "paper-sae")}
+        default = Labelled.market(split, "default", scratch)
+        systems = {
+            "`default`": default,
+            "`default`, no look-alikes": default.without_look_alikes(),
+            "`paper-sae`": Labelled.market(split, "paper-sae", scratch),
+        }
         table(
             "Colour pairs",
             ("Profile", "Queries", "Precision at 10", "mAP"),
-            ([f"`{profile}`", *colour_pairs(one, having)] for profile, one in people.items()),
+            ([name, *colour_pairs(people, having)] for name, people in systems.items()),
         )
-        table("Hats and bags", ("Query", "Precision at 50", "AP", "Chance"), carried(people["default"], having))
-        table("Patterns", ("Query", "Precision at 50", "AP"), patterns(Labelled.market("train", "default", scratch)))
+        table("Hats and bags", ("Query", "Precision at 50", "AP", "Chance"), carried(default, having))
+        patterned = Labelled.market("train", "default", scratch)
+        for title, people in {"Patterns": patterned, "With no look-alikes": patterned.without_look_alikes()}.items():
+            table(title, ("Query", "Precision at 50", "AP"), patterns(people))
         table("Real fabric", ("Query", "Precision at 10", "AP", "Chance"), real_fabric(scratch))
 
 

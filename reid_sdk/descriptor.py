@@ -1,9 +1,10 @@
 """One person's vectors, in a form that can be kept and sent."""
 
-import zlib
 from collections.abc import Iterable, Sequence
 
+import cv2
 import numpy as np
+from isal import isal_zlib
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from reid_sdk.crops import Box, Crop
@@ -12,6 +13,8 @@ from reid_sdk.labels import CROP_SIZE
 from reid_sdk.regions import People
 from reid_sdk.registry import Registry
 from reid_sdk.vectors import Features, Key, Vectors
+
+_RAW_DEFLATE = -15
 
 
 class Descriptor(BaseModel):
@@ -82,9 +85,8 @@ def to_features(registry: Registry, descriptors: Sequence[Descriptor], keys: Ite
 
 def pack_labels(labels: np.ndarray) -> bytes:
     # Column by column, since regions are tall: it gives fewer, longer runs.
-    packer = zlib.compressobj(1, wbits=-9, memLevel=4, strategy=zlib.Z_RLE)
-    return packer.compress(labels.tobytes("F")) + packer.flush()
+    return isal_zlib.compress(cv2.transpose(labels).data, 1, _RAW_DEFLATE)
 
 
 def unpack_labels(data: bytes) -> np.ndarray:
-    return np.frombuffer(zlib.decompress(data, -9), np.uint8).reshape(CROP_SIZE).T
+    return np.frombuffer(isal_zlib.decompress(data, _RAW_DEFLATE), np.uint8).reshape(CROP_SIZE).T

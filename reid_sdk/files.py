@@ -56,16 +56,16 @@ def media_in(folder: str, unreadable: Callable[[str, str], None]) -> Iterator[st
             continue
         visited.add(current)
         try:
-            names = sorted(os.listdir(current))
+            entries = sorted(os.scandir(current), key=lambda entry: entry.name)
         except OSError as error:
             unreadable(current, error.strerror or str(error))
             continue
         inner = []
-        for name in names:
-            if name.startswith(".") or name in _CLUTTER_FOLDERS:
+        for entry in entries:
+            if entry.name.startswith(".") or entry.name in _CLUTTER_FOLDERS:
                 continue
-            path, extension = os.path.join(current, name), _extension(name)
-            if os.path.isdir(path):
+            path, extension = entry.path, _extension(entry.name)
+            if os.path.isdir(path) if entry.is_symlink() else entry.is_dir():  # is_dir raises on a link to itself
                 inner.append(os.path.realpath(path))
             elif extension in _PICTURES or extension in _VIDEOS or _is_misnamed_picture(path):
                 yield path

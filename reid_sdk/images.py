@@ -5,6 +5,7 @@ import os
 from typing import Literal
 
 import numpy as np
+import simplejpeg
 from PIL import Image, ImageOps
 
 from reid_sdk.errors import ImageError
@@ -17,6 +18,7 @@ ColorOrder = Literal["rgb", "bgr"]
 
 _FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "PPM", "AVIF")
 _ORIENTATION = 0x0112
+_PLAIN_BYTES, _PLAIN_SIDE = 200_000, 1000
 _BACKDROP = (128, 128, 128, 255)
 
 
@@ -48,6 +50,8 @@ def load(image: ImageLike, color_order: ColorOrder = "rgb", at_least: int | None
 
 def decode(source: bytes | Image.Image, at_least: int | None = None) -> np.ndarray:
     """With `at_least`, a large JPEG may be decoded smaller, though no side shorter than that."""
+    if isinstance(source, bytes) and (pixels := _plain_jpeg(source)) is not None:
+        return pixels
     try:
         picture = _open(source) if isinstance(source, bytes) else source
         check_size(*picture.size)
@@ -62,6 +66,17 @@ def decode(source: bytes | Image.Image, at_least: int | None = None) -> np.ndarr
         raise ImageError(f"the picture is larger than the limit of {MAX_PIXELS // 10**6} megapixels") from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError) as error:
         raise ImageError(f"the image is damaged ({error})") from error
+
+
+def _plain_jpeg(data: bytes) -> np.ndarray | None:
+    """A small, sound JPEG with no orientation: Pillow would give the same pixels, but hold the GIL for far longer."""
+    if len(data) > _PLAIN_BYTES or b"Exif\0" in data or b"tiff:Orientation" in data:
+        return None
+    try:
+        height, width, colours, _ = simplejpeg.decode_jpeg_header(data)
+        return simplejpeg.decode_jpeg(data) if colours == "YCbCr" and max(height, width) <= _PLAIN_SIDE else None
+    except ValueError:
+        return None
 
 
 def _open(data: bytes) -> Image.Image:

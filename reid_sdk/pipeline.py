@@ -12,7 +12,7 @@ from reid_sdk.regions import People
 from reid_sdk.registry import Registry
 from reid_sdk.vectors import Features, Key, Vectors
 
-BATCH = 64
+BATCH = 128
 
 
 def parse_people(registry: Registry, crops: Sequence[Crop]) -> People:
@@ -20,10 +20,10 @@ def parse_people(registry: Registry, crops: Sequence[Crop]) -> People:
         maps = registry.parser.parse(crops)
         if len(maps) != len(crops):
             raise ValueError(f"it returned {len(maps)} label maps for {len(crops)} crops")
-        labels = np.stack([_at_working_size(np.asarray(one, np.uint8)) for one in maps])
+        labels = np.array([_at_working_size(np.asarray(one, np.uint8)) for one in maps])
         if labels.ndim != 3 or labels.max() >= len(LABELS):
             raise ValueError(f"label maps must be two-dimensional, with values from 0 to {len(LABELS) - 1}")
-    return People(np.stack([crop.pixels for crop in crops]), labels)
+    return People(np.array([crop.pixels for crop in crops]), labels)
 
 
 def _at_working_size(labels: np.ndarray) -> np.ndarray:

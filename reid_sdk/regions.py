@@ -25,6 +25,10 @@ def _read_only(array: np.ndarray) -> np.ndarray:
     return array
 
 
+def _to_lab(pictures: np.ndarray) -> np.ndarray:
+    return _read_only(cv2.cvtColor(pictures.reshape(len(pictures), -1, 3), cv2.COLOR_RGB2Lab).reshape(pictures.shape))
+
+
 class People:
     """A batch at the working size: `pixels` (n, 128, 64, 3) RGB, and `labels` (n, 128, 64), both uint8."""
 
@@ -38,9 +42,14 @@ class People:
     @_computed_once
     def lab(self) -> np.ndarray:
         """CIE Lab on the 8-bit scale: L times 2.55, and a and b plus 128."""
-        return _read_only(
-            cv2.cvtColor(self.pixels.reshape(-1, CROP_WIDTH, 3), cv2.COLOR_RGB2Lab).reshape(self.pixels.shape)
-        )
+        return _to_lab(self.pixels)
+
+    @_computed_once
+    def sparse_lab(self) -> np.ndarray:
+        """`lab[:, ::2, ::2]`, at a quarter of the cost."""
+        column = self.pixels.reshape(-1, CROP_WIDTH, 3)
+        sparse = cv2.resize(column, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_NEAREST)
+        return _to_lab(sparse.reshape(len(self), -1, *sparse.shape[1:]))
 
     @_computed_once
     def grey(self) -> np.ndarray:

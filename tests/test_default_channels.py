@@ -6,7 +6,7 @@ from test_paper_channels import region_of
 import reid_sdk
 from reid_sdk import Colour, Query
 from reid_sdk.figures import Outfit, draw_figure
-from reid_sdk_plugins.channels import banded, colour_names
+from reid_sdk_plugins.channels import appearance, banded, colour_names
 
 
 @pytest.mark.parametrize(
@@ -54,6 +54,16 @@ def test_grey_and_infrared_pictures_do_not_answer_colour_queries(empty, red, tin
     queries = ["red shirt", "grey shirt", "black pants", "green shirt", "not red shirt", "not blue shirt"]
     assert empty.score_matrix([Query(text) for text in queries]).max() < 0.1
     assert empty.search("plain shirt")[0].score > 0.5
+
+
+def test_shortcuts_in_the_inputs_equal_their_plain_forms():
+    pixels = np.random.default_rng(0).integers(256, size=(3, 128, 64, 3), dtype=np.uint8)
+    people = reid_sdk.People(pixels, np.zeros((3, 128, 64), np.uint8))
+    assert (people.sparse_lab == people.lab[:, ::2, ::2]).all()
+    patch = appearance.network_input(pixels)[2, 5, 7].reshape(2, 4, 4, 3)
+    assert (patch[0] == pixels[2, 20:24, 28:32]).all()
+    evened = (pixels[2] - pixels[2].mean(axis=(0, 1))) / pixels[2].std(axis=(0, 1)) * 32 + 128
+    assert patch[1] == pytest.approx(evened[20:24, 28:32], abs=1)
 
 
 def test_palette_of_a_flat_grey_worked_by_hand():

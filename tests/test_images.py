@@ -45,6 +45,9 @@ def sixteen_bit(picture):
 
 FORMS = {
     "rotated JPEG": lambda picture: rotated(picture, "JPEG"),
+    "JPEG rotated by XMP": lambda picture: saved(
+        picture.rotate(90, expand=True), "JPEG", xmp=b'<x tiff:Orientation="6"/>', quality=95
+    ),
     "rotated WebP": lambda picture: rotated(picture, "WEBP"),
     "rotated PNG": lambda picture: rotated(picture, "PNG"),
     "CMYK": lambda picture: saved(picture.convert("CMYK"), "JPEG", quality=95),
@@ -66,6 +69,14 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_clean_picture(picture, form):
     assert np.abs(load(FORMS[form](picture)).astype(int) - np.asarray(picture)).mean() < 2.5
+
+
+@pytest.mark.parametrize("options", [{}, {"subsampling": 0}, {"subsampling": 1}, {"progressive": True}])
+def test_a_plain_jpeg_gives_pillows_pixels_or_its_refusal(picture, options):
+    data = saved(picture.crop((0, 0, 101, 203)), "JPEG", **options)
+    assert (load(data) == np.asarray(Image.open(io.BytesIO(data)))).all()
+    with pytest.raises(ImageError, match="damaged"):
+        load(data[: len(data) // 2])
 
 
 def test_grey_forms(picture):

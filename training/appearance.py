@@ -1,4 +1,11 @@
-"""Train the appearance network: two shots of one invented person must match, look-alikes must not."""
+"""Train the appearance network: two shots of one invented person must match, look-alikes must not.
+
+A full-sized network learns first, and then teaches the slim one that ships.
+"""
+
+import copy
+from collections import deque
+from itertools import count
 
 import cv2
 import numpy as np
@@ -6,33 +13,61 @@ import torch
 from torch import nn
 from torch.nn import functional
 
+from reid_sdk import Crop
 from reid_sdk_plugins.channels.appearance import (
     BANDS,
-    EVENED_UNIT,
+    FEATURE_FLOOR,
     VARIANCE_FLOOR,
+    WIDTH,
     by_region,
     network_input,
     pooling_weights,
 )
-from reid_sdk_plugins.networks import MIDDLE
-from training import backbone, fabrics
+from reid_sdk_plugins.parsers.builtin import BuiltinParser
+from training import backbone
+from training.appearance_lessons import Lessons
 from training.backbone import conv
-from training.camera import Camera
-from training.export import RGB, doubled, export
-from training.fitting import as_batch, fit
-from training.people import People
-from training.scenes import Sample, Scenes
-from training.wardrobe import Identity, Wardrobe
+from training.export import doubled, export, output_step
+from training.fitting import as_batch, centred, fit
 
-STEPS, IDENTITIES, TEMPERATURE = 10_000, 48, 0.07
-HARSHNESS = (0.3, 0.3, 0.5, 0.5, 0.8, 1.2, 2.2, 3.5)
-WIDTH, BAND_SIZE = 192, 40
+FULL_STEPS, SLIM_STEPS, TEMPERATURE = 10_000, 9_000, 0.07
+BAND_SIZE, UNIT = 40, 48
 REGION_WEIGHTS = {"body": 0.6, "upper_clothes": 0.2, "pants": 0.12, "shoes": 0.04, "hair": 0.04}
+_REPLAYS, _KEPT_BATCHES = 3, 600  # making a batch takes longer than the slim network does to learn from it
 
 
-class Appearance(nn.Module):
-    """Features on a 16 x 8 grid. The channel pools them in bands of each region, and projects each band."""
+class Bands(nn.Module):
+    """What the channel does with a network's grid of features: pool them in bands of each region, and project those."""
 
+    def __init__(self) -> None:
+        super().__init__()
+        self.norm = nn.BatchNorm1d(sum(BANDS.values()) * WIDTH, affine=False)
+        self.matrix = nn.Parameter(torch.randn(sum(BANDS.values()), WIDTH, BAND_SIZE) / WIDTH**0.5)
+
+    def forward(self, grid: torch.Tensor, pooling: torch.Tensor) -> torch.Tensor:
+        """One vector a person, whose dot products are the weighted cosines of the regions."""
+        pooled = ((pooling @ grid.flatten(1, 2)).float() + FEATURE_FLOOR).sqrt()
+        bands = (self.norm(pooled.flatten(1)).view_as(pooled).transpose(0, 1) @ self.matrix).transpose(0, 1)
+        embeddings, shown = by_region(bands.float()), by_region(pooling)
+        return torch.cat([
+            functional.normalize(embeddings[region]) * (shown[region].sum(1, keepdim=True) > 0.5) * weight**0.5
+            for region, weight in REGION_WEIGHTS.items()
+        ], 1)  # fmt: skip
+
+    def projection(self) -> dict[str, np.ndarray]:
+        mean, variance = (self.norm.get_buffer(name).view(-1, WIDTH) for name in ("running_mean", "running_var"))
+        return {
+            "bands mean": mean.numpy(),
+            "bands matrix": (self.matrix.detach() / (variance + 1e-5).sqrt()[..., None]).numpy(),
+        }
+
+
+def _grid(shallow: torch.Tensor, deep: torch.Tensor) -> torch.Tensor:
+    """(n, 16, 8, WIDTH)."""
+    return (shallow + doubled(deep)).relu().permute(0, 2, 3, 1)
+
+
+class Full(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.stages = nn.ModuleList(stages := backbone.stages(strides=(2, 1)))
@@ -41,115 +76,88 @@ class Appearance(nn.Module):
         stem.weight = nn.Parameter(stem.get_parameter("weight").data.repeat(1, 2, 1, 1) / 2)
         self.deep = conv(96 + 128, WIDTH, relu=False)
         self.shallow = conv(64, WIDTH, relu=False)
-        self.band_norm = nn.BatchNorm1d(sum(BANDS.values()) * WIDTH, affine=False)
-        self.band_matrix = nn.Parameter(torch.randn(sum(BANDS.values()), WIDTH, BAND_SIZE) / WIDTH**0.5)
+        self.bands = Bands()
 
-    def forward(self, images: torch.Tensor) -> torch.Tensor:
-        return self.shipped(torch.cat([images, functional.instance_norm(images, eps=VARIANCE_FLOOR)], 1))
-
-    def shipped(self, planes: torch.Tensor) -> torch.Tensor:
+    def forward(self, images: torch.Tensor, pooling: torch.Tensor) -> torch.Tensor:
+        planes = torch.cat([images, functional.instance_norm(images, eps=VARIANCE_FLOOR)], 1)
         shallow = self.stages[1](self.stages[0](planes))
         middle = self.stages[2](shallow)
         deep = self.deep(torch.cat([middle, self.stages[3](middle)], 1))
-        features = (self.shallow(shallow) + doubled(deep)).relu()
-        return features.permute(0, 2, 3, 1).flatten(1, 2)
-
-    def embed(self, images: torch.Tensor, pooling: torch.Tensor) -> torch.Tensor:
-        pooled = ((pooling @ self(images)).float() + 1e-3).sqrt()
-        bands = self.band_norm(pooled.flatten(1)).view_as(pooled)
-        return (bands.transpose(0, 1) @ self.band_matrix).transpose(0, 1)
-
-    def projection(self) -> dict[str, np.ndarray]:
-        mean, variance = (self.band_norm.get_buffer(name).view(-1, WIDTH) for name in ("running_mean", "running_var"))
-        return {
-            "bands mean": mean.numpy(),
-            "bands matrix": (self.band_matrix.detach() / (variance + 1e-5).sqrt()[..., None]).numpy(),
-        }
+        return self.bands(_grid(self.shallow(shallow), deep), pooling)  # type: ignore[no-any-return]
 
 
-class Lessons:
-    def __init__(self, seed: int) -> None:
-        self.rng = np.random.default_rng(seed)
-        people = People()
-        self.wardrobe, self.scenes = Wardrobe(people, self.rng), Scenes(people, self.rng)
+class Slim(nn.Module):
+    """The full network with one layer on 4 x 4 patches for its first stage, less two blocks and its last stage."""
 
-    def _look_alikes(self, count: int) -> list[Identity]:
-        """People who share a cut, a garment or a colour, so that only details tell them apart."""
-        rng, wardrobe = self.rng, self.wardrobe
-        shared_cut = wardrobe.random_cut()
-        colours = {"top": fabrics.colour(rng), "bottom": fabrics.colour(rng) * rng.choice((0.3, 1))}
-        shared = {garment: wardrobe.garment(garment) for garment in colours}
-        if rng.random() < 0.5:
-            colours = {garment: np.median(tile[::6, ::6], (0, 1)) for garment, tile in shared.items()}
-        people = []
-        for _ in range(count):
-            chosen = {}
-            for garment, colour in colours.items():
-                kind = rng.random()
-                chosen[garment] = (
-                    shared[garment] if kind < 0.22 else wardrobe.garment(garment, colour if kind < 0.72 else None)
-                )
-            chosen["shoes"] = (
-                wardrobe.garment("shoes") if rng.random() < 0.6 else wardrobe.wrap(wardrobe.borrow("shoes"))
-            )
-            if rng.random() < 0.6:
-                chosen["hair"] = np.tile(
-                    fabrics.dye(wardrobe.borrow("hair"), np.full(3, rng.uniform(18, 45))), (1, 2, 1)
-                )
-            people.append(wardrobe.identity(shared_cut if rng.random() < 0.4 else wardrobe.random_cut(), chosen))
-        return people
+    def __init__(self, full: Full) -> None:
+        super().__init__()
+        full = copy.deepcopy(full)
+        self.early = nn.Sequential(conv(96, 32), full.stages[1])
+        self.middle = backbone.keeping(full.stages[2], (0, 1, 4, 5))
+        self.deep, self.shallow, self.bands = conv(96, WIDTH, relu=False), full.shallow, full.bands
 
-    def _shot(self, identity: Identity, first: bool) -> Sample:
-        rng = self.rng
-        posed = self.wardrobe.photo(identity) if identity.is_real and first else self.wardrobe.dress(identity)
-        picture, labels = self.scenes.crop(*posed, keep_street=rng.random() < 0.3, clutter=1.3, build=identity.build)
-        return Camera.random(rng, rng.choice(HARSHNESS)).film(picture, rng), _as_parsed(labels, rng)
+    def shipped(self, patches: torch.Tensor) -> torch.Tensor:
+        shallow = self.early(patches)
+        return _grid(self.shallow(shallow), self.deep(self.middle(shallow)))
 
-    def batch(self) -> Sample:
-        people = [person for _ in range(2) for person in self._look_alikes(19)]
-        people += [self.wardrobe.real_identity(cut) for cut in self.wardrobe.dressed_alike(IDENTITIES - len(people))]
-        pictures, labels = zip(
-            *(self._shot(person, first) for first in (True, False) for person in people), strict=True
-        )
-        return np.stack(pictures), np.stack(labels)
+    def forward(self, patches: torch.Tensor, pooling: torch.Tensor) -> torch.Tensor:
+        return self.bands(self.shipped(patches), pooling)  # type: ignore[no-any-return]
 
 
-def _loss(model: Appearance, images: torch.Tensor, pooling: torch.Tensor) -> torch.Tensor:
-    embeddings, shown = by_region(model.embed(images, pooling)), by_region(pooling)
+def _contrast(people: torch.Tensor) -> torch.Tensor:
+    """The second half of a batch shows the people of the first."""
     with torch.autocast("cpu", enabled=False):
-        joined = torch.cat([
-            functional.normalize(embeddings[region].float()) * (shown[region].sum(1, keepdim=True) > 0.5) * weight**0.5
-            for region, weight in REGION_WEIGHTS.items()
-        ], 1)  # fmt: skip
-        logits = joined @ joined.T / TEMPERATURE - 1e4 * torch.eye(len(joined))
-        return functional.cross_entropy(logits, torch.arange(len(joined)).roll(len(joined) // 2))
+        logits = people @ people.T / TEMPERATURE - 1e4 * torch.eye(len(people))
+        return functional.cross_entropy(logits, torch.arange(len(people)).roll(len(people) // 2))
 
 
-def _as_parsed(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Labels with their edges astray, as the parser's will be."""
-    y, x = np.indices(labels.shape, np.float32)
-    drift_x, drift_y = (fabrics.noise(labels.shape, (7, 4), rng) * np.float32(size) for size in (1.5, 2))
-    return cv2.remap(labels, x + drift_x, y + drift_y, cv2.INTER_NEAREST)
+def train_full(lessons: Lessons) -> Full:
+    full = Full()
+    graded = torch.compile(lambda images, pooling: _contrast(full(images, pooling)))
+
+    def loss() -> torch.Tensor:
+        pictures, labels = lessons.batch()
+        return graded(as_batch(pictures), torch.from_numpy(pooling_weights(labels)))
+
+    fit(full, loss, steps=FULL_STEPS, rate=2e-3, name="appearance-full")
+    return full
 
 
-def ship(model: Appearance, lessons: Lessons) -> None:
+def train_slim(full: Full, lessons: Lessons) -> Slim:
+    slim, parser, steps = Slim(full), BuiltinParser(), count()
+    kept: deque[tuple[np.ndarray, torch.Tensor, torch.Tensor]] = deque(maxlen=_KEPT_BATCHES)
+
+    @torch.compile
+    def graded(patches: torch.Tensor, pooling: torch.Tensor, taught: torch.Tensor) -> torch.Tensor:
+        people = slim(patches, pooling)
+        return 8 * (people - taught).square().sum(1).mean() + 0.3 * _contrast(people)  # type: ignore[no-any-return]
+
+    def loss() -> torch.Tensor:
+        if next(steps) % _REPLAYS == 0:
+            pictures = lessons.batch()[0]
+            pooling = torch.from_numpy(pooling_weights(parser.parse([Crop(picture) for picture in pictures])))
+            with torch.no_grad():
+                kept.append((pictures, pooling, full(as_batch(pictures), pooling)))
+        pictures, pooling, taught = kept[lessons.rng.integers(len(kept))]
+        if lessons.rng.random() < 0.5:  # a mirror image is the same person
+            pictures, pooling = pictures[:, :, ::-1].copy(), pooling.unflatten(2, (16, 8)).flip(3).flatten(2)
+        return graded(centred(network_input(pictures), UNIT), pooling, taught)
+
+    fit(slim, loss, steps=SLIM_STEPS, rate=4e-3, name="appearance")
+    return slim
+
+
+def ship(slim: Slim, lessons: Lessons) -> None:
     examples = [network_input(lessons.batch()[0][:32]) for _ in range(16)]
-    network = export(model, "appearance", examples, RGB + 3 * [(MIDDLE, EVENED_UNIT)])
-    np.savez(network.with_suffix(".npz"), allow_pickle=False, **model.projection())
+    network = export(slim, "appearance", examples, UNIT, byte_output=True)
+    np.savez(network.with_suffix(".npz"), allow_pickle=False, step=output_step(network), **slim.bands.projection())
 
 
 def main() -> None:
     torch.manual_seed(0)
     cv2.setNumThreads(1)
-    lessons, model = Lessons(seed=0), Appearance()
-    graded = torch.compile(_loss)
-
-    def loss() -> torch.Tensor:
-        pictures, labels = lessons.batch()
-        return graded(model, as_batch(pictures), torch.from_numpy(pooling_weights(labels)))
-
-    fit(model, loss, steps=STEPS, rate=2e-3, name="appearance")
-    ship(model, lessons)
+    lessons = Lessons(seed=0)
+    ship(train_slim(train_full(lessons), lessons), lessons)
 
 
 if __name__ == "__main__":

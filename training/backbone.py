@@ -37,6 +37,10 @@ class Residual(nn.Sequential):
         return features + super().forward(features)
 
 
+def keeping(stage: nn.Module, blocks: tuple[int, ...]) -> nn.Sequential:
+    return nn.Sequential(*(stage.get_submodule(str(block)) for block in blocks))
+
+
 def _pretrained(weights: Weights, name: str, norm: str, stride: int = 1, relu: bool = True) -> nn.Sequential:
     kernel = weights[f"{name}.weight"]
     outputs, inputs, size, _ = kernel.shape

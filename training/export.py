@@ -1,12 +1,12 @@
 """Writes a trained network as the 8-bit ONNX file that the wheel ships.
 
-A shipped network takes (n, height, width, 4 or 8) bytes. onnxruntime's fast convolution wants just that, and
+A shipped network takes (n, height, width, planes) bytes. onnxruntime's fast convolution wants just that, and
 converting floats to it would take a fifth of the running time.
 """
 
 import copy
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -16,28 +16,17 @@ from onnxruntime import quantization
 from torch import nn
 from torch.nn import functional
 
-from reid_sdk_plugins.networks import IMAGENET_MEAN, IMAGENET_STD, MIDDLE
+from reid_sdk_plugins.networks import MIDDLE
 from training.paths import WEIGHTS
-
-Scale = tuple[float, float]
-"""The byte that stands for 0 in a network's input, and the number of levels that make 1."""
-
-RGB: list[Scale] = [(255 * mean, 255 * std) for mean, std in zip(IMAGENET_MEAN, IMAGENET_STD, strict=True)]
 
 
 class _OnBytes(nn.Module):
     """A model's `shipped` method, with the scaling of its input folded into its first convolution."""
 
-    def __init__(self, model: nn.Module, scales: Sequence[Scale], planes: int) -> None:
+    def __init__(self, model: nn.Module, unit: float) -> None:
         super().__init__()
         self.model = copy.deepcopy(model).eval()
-        stem = next(module for module in self.model.modules() if isinstance(module, nn.Conv2d))
-        zeros, units = torch.tensor(scales).T[..., None, None]
-        weight = stem.weight.data / units
-        # Spare planes hold 255. Unlike a bias, they are absent from the padding, as the offset was in training.
-        spare = planes - len(scales)
-        offset = (weight * (MIDDLE - zeros)).sum(1, keepdim=True) / (255 - MIDDLE) / max(spare, 1)
-        stem.weight = nn.Parameter(torch.cat([weight, offset.expand(-1, spare, -1, -1)], 1))
+        next(module for module in self.model.modules() if isinstance(module, nn.Conv2d)).weight.data /= unit
 
     def forward(self, centred: torch.Tensor) -> torch.Tensor:
         return self.model.shipped(centred)  # type: ignore[operator, no-any-return]
@@ -60,11 +49,9 @@ class _Examples(quantization.CalibrationDataReader):
         return None if batch is None else {"input": batch}
 
 
-def export(
-    model: nn.Module, name: str, examples: list[np.ndarray], scales: Sequence[Scale], byte_output: bool = False
-) -> Path:
-    """`examples` are typical input batches, from which the 8-bit ranges are set."""
-    target, on_bytes = WEIGHTS / f"{name}.onnx", _OnBytes(model, scales, examples[0].shape[-1])
+def export(model: nn.Module, name: str, examples: list[np.ndarray], unit: float, byte_output: bool = False) -> Path:
+    """`examples` are typical input batches, from which the 8-bit ranges are set. `unit` levels make 1."""
+    target, on_bytes = WEIGHTS / f"{name}.onnx", _OnBytes(model, unit)
     centred = [batch.transpose(0, 3, 1, 2).astype(np.float32) - MIDDLE for batch in examples]
     with tempfile.TemporaryDirectory() as folder:
         exact = Path(folder) / "exact.onnx"
@@ -106,6 +93,13 @@ def _with_byte_ends(network: onnx.ModelProto, shape: tuple[int, ...], byte_outpu
         if "input" in node.input:
             node.CopyFrom(make.make_node("Transpose", ["input"], node.output, perm=(0, 3, 1, 2)))
         elif byte_output and "output" in node.output:
+            scale = next(onnx.numpy_helper.to_array(one) for one in graph.initializer if one.name == node.input[1])
+            make.set_model_props(network, {"step": str(scale)})
             node.CopyFrom(make.make_node("Identity", node.input[:1], ["output"]))
             graph.output[0].type.tensor_type.elem_type = byte
     return network
+
+
+def output_step(network: Path) -> float:
+    """What one level of a network's byte output is worth."""
+    return float(onnx.load(network).metadata_props[0].value)

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from reid_sdk import OnnxModel
-from reid_sdk_plugins.channels.sae import CENTRES, PATTERNS, RADIUS
+from reid_sdk_plugins.channels.sae import CENTRES, PATTERNS, RADIUS, network_input
 from training.paths import WEIGHTS
 from training.sae import Lessons
 
@@ -18,7 +18,7 @@ _SIDE, _SCALE = 560, 100
 def main() -> None:
     lessons = Lessons(seed=1)
     cloth, classes = zip(*(lessons.invented() for _ in range(3000)), strict=True)
-    points = OnnxModel(WEIGHTS / "sae.onnx")(np.stack(cloth))[:, :2]
+    points = OnnxModel(WEIGHTS / "sae.onnx")(network_input(np.stack(cloth)))[:, :2]
     picture = Image.new("RGB", (_SIDE, _SIDE), "white")
     pen = ImageDraw.Draw(picture)
     for point, pattern in zip(points * _SCALE + _SIDE / 2, classes, strict=True):

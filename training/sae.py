@@ -1,5 +1,7 @@
 """Train the supervised autoencoder on invented cloth, then also on the real garments that it is sure of."""
 
+import copy
+
 import cv2
 import numpy as np
 import torch
@@ -8,13 +10,12 @@ from torch.nn import functional
 
 import reid_sdk
 from reid_sdk import LABEL_IDS
-from reid_sdk_plugins.channels.sae import CENTRES, PATTERNS, RADIUS, UNIT, windows
-from reid_sdk_plugins.networks import MIDDLE
+from reid_sdk_plugins.channels.sae import CENTRES, PATTERNS, RADIUS, UNIT, network_input, windows
 from training import fabrics
 from training.backbone import Residual, conv
 from training.camera import Camera
 from training.export import export
-from training.fitting import fit
+from training.fitting import centred, fit
 from training.people import People
 from training.scenes import Scenes, add_bag
 from training.wardrobe import Body
@@ -30,7 +31,7 @@ class Encoder(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.layers = nn.Sequential(
-            conv(4, 32, 5, 2), conv(32, 48, 3, 2), conv(48, 64, 3, 2), Residual(conv(64, 64, 3))
+            conv(4, 16, 5, 2), conv(16, 48, 3, 2), conv(48, 64, 3, 2), Residual(conv(64, 64, 3))
         )
         self.hidden = nn.Sequential(nn.Linear(128, 96), nn.ReLU())
         self.latent = nn.Linear(96, 2)
@@ -197,14 +198,10 @@ class Lessons:
         return np.asarray(windows(person, region)[0])
 
 
-def _as_batch(cloth: np.ndarray) -> torch.Tensor:
-    return ((torch.from_numpy(cloth).float() - MIDDLE) / UNIT).permute(0, 3, 1, 2)
-
-
 def _train(model: Autoencoder, cloth: np.ndarray, classes: np.ndarray, rng: np.random.Generator, rate: float) -> None:
     def loss() -> torch.Tensor:
         chosen = rng.integers(len(cloth), size=BATCH)
-        batch = _as_batch(cloth[chosen][..., [*rng.permutation(3), 3]])
+        batch = centred(cloth[chosen][..., [*rng.permutation(3), 3]], UNIT)
         return model.loss(batch.flip(3) if rng.random() < 0.5 else batch, torch.from_numpy(classes[chosen]))
 
     fit(model, loss, steps=STEPS, rate=rate, name="sae")
@@ -214,12 +211,22 @@ def _train(model: Autoencoder, cloth: np.ndarray, classes: np.ndarray, rng: np.r
 def _label_real_garments(encoder: Encoder, lessons: Lessons) -> list[list[Garment]]:
     """Per class, the garments that the encoder is surest of in sharp shots."""
     beliefs = np.stack([
-        encoder.shipped(_as_batch(np.stack([lessons.film(garment, sharp=True) for _ in range(3)])))[:, 2:].amin(0)
-        for garment in lessons.garments
+        encoder.shipped(centred(np.stack(shots), UNIT))[:, 2:].amin(0)
+        for shots in ([lessons.film(garment, sharp=True) for _ in range(3)] for garment in lessons.garments)
     ])  # fmt: skip
     # Few garments are patterned. Taking more than the surest would teach the encoder its own mistakes.
     surest = (np.argsort(-belief)[:count] for belief, count in zip(beliefs.T, _REAL_GARMENTS, strict=True))
     return [[lessons.garments[index] for index in chosen] for chosen in surest]
+
+
+def ship(encoder: Encoder, cloth: np.ndarray) -> None:
+    """With the first layer rewritten to give the same results from squares of four pixels."""
+    packed = copy.deepcopy(encoder)
+    kernel = functional.pad(packed.get_parameter("layers.0.0.weight").data, (0, 1, 0, 1))
+    stem = nn.Conv2d(16, len(kernel), 3, padding=1, bias=False)
+    stem.weight.data = kernel.unflatten(3, (3, 2)).unflatten(2, (3, 2)).permute(0, 3, 5, 1, 2, 4).flatten(1, 3)
+    packed.set_submodule("layers.0.0", stem)
+    export(packed, "sae", np.split(network_input(cloth), 16), UNIT)
 
 
 def main() -> None:
@@ -236,7 +243,7 @@ def main() -> None:
         if rng.random() < len(garments) / 250:
             cloth[row] = lessons.film(garments[rng.integers(len(garments))])
     _train(model, cloth, classes, rng, rate=2e-3)
-    export(model.encoder, "sae", np.split(cloth[:2048], 16), 4 * [(MIDDLE, UNIT)])
+    ship(model.encoder, cloth[:2048])
 
 
 if __name__ == "__main__":

@@ -78,6 +78,18 @@ def add_bag(
         labels[shape > 0] = LABEL_IDS["bag"]
 
 
+def lend(region: str, lender: Sample, image: np.ndarray, labels: np.ndarray) -> None:
+    """Put the lender's hat or scarf on a person, in place, lined up by their faces."""
+    source, target = (cv2.moments((one == LABEL_IDS["face"]).view(np.uint8)) for one in (lender[1], labels))
+    if min(source["m00"], target["m00"]) < 30:
+        return
+    scale = np.clip(np.sqrt(target["m00"] / source["m00"]), 0.85, 1.2)
+    origin, place = (np.array([face["m10"], face["m01"]]) / face["m00"] for face in (source, target))
+    move, size = np.column_stack([scale * np.eye(2), place - scale * origin]), labels.shape[::-1]
+    worn = cv2.warpAffine(lender[1], move, size, flags=cv2.INTER_NEAREST) == LABEL_IDS[region]
+    image[:], labels[worn] = paste(image, cv2.warpAffine(lender[0], move, size), worn), LABEL_IDS[region]
+
+
 class Scenes:
     def __init__(self, people: People, rng: np.random.Generator) -> None:
         self.people, self.rng = people, rng

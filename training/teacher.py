@@ -16,7 +16,7 @@ from transformers import AutoModel
 
 from reid_sdk.labels import LABELS
 from training import ccp
-from training.fitting import as_batch, fit
+from training.fitting import PRECISION, as_batch, fit
 from training.paths import LIP, WORK
 from training.segmentation import iou_per_class, segmentation_loss
 
@@ -28,7 +28,7 @@ Sample = tuple[np.ndarray, np.ndarray]
 
 class Backbone:
     def __init__(self) -> None:
-        self.model = AutoModel.from_pretrained("facebook/dinov2-base").eval().bfloat16()
+        self.model = AutoModel.from_pretrained("facebook/dinov2-base").eval().to(PRECISION)
 
     @torch.no_grad()
     def __call__(self, images: list[np.ndarray]) -> torch.Tensor:
@@ -36,7 +36,7 @@ class Backbone:
         features = []
         for start in range(0, len(images), 16):
             batch = np.stack([_resize(image, size) for image in images[start : start + 16]])
-            states = self.model(as_batch(batch).bfloat16(), output_hidden_states=True).hidden_states
+            states = self.model(as_batch(batch).to(PRECISION), output_hidden_states=True).hidden_states
             tokens = [functional.layer_norm(states[layer][:, 1:], (768,)) for layer in LAYERS]
             features.append(torch.cat(tokens, dim=2))
         return torch.cat(features)

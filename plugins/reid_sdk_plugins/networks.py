@@ -14,7 +14,8 @@ Triple = tuple[float, float, float]
 IMAGENET_MEAN: Triple = (0.485, 0.456, 0.406)
 IMAGENET_STD: Triple = (0.229, 0.224, 0.225)
 MIDDLE = 128
-"""Our own networks take bytes, and pad them with this one."""
+"""Our own networks take bytes, of which this one stands for 0."""
+PATCH = 4
 
 
 def to_tensor(pixels: np.ndarray, mean: Triple = IMAGENET_MEAN, std: Triple = IMAGENET_STD) -> np.ndarray:
@@ -23,17 +24,22 @@ def to_tensor(pixels: np.ndarray, mean: Triple = IMAGENET_MEAN, std: Triple = IM
     return np.asarray((pixels.transpose(0, 3, 1, 2).astype(np.float32, order="C") - centre) / spread)
 
 
+def cache_sized(count: int) -> list[slice]:
+    """Batches whose inputs and outputs are still in the processor's cache when they are read."""
+    return [slice(start, start + 8) for start in range(0, count, 8)]
+
+
 @cache
-def _arrays(path: Path) -> dict[str, np.ndarray]:
+def stored_arrays(path: Path) -> dict[str, np.ndarray]:
     with np.load(path) as stored:
         return {name: stored[name].astype(np.float32) for name in stored}
 
 
 def project(bands: np.ndarray, path: Path, name: str) -> np.ndarray:
     """Centre (people, bands, d) and map each band by its own stored matrix."""
-    centred = (bands - _arrays(path)[f"{name} mean"]).astype(np.float32, copy=False)
+    centred = (bands - stored_arrays(path)[f"{name} mean"]).astype(np.float32, copy=False)
     # A product per person, so that a vector does not depend on the rest of its batch.
-    return np.asarray((centred[:, :, None] @ _arrays(path)[f"{name} matrix"])[:, :, 0])
+    return np.asarray((centred[:, :, None] @ stored_arrays(path)[f"{name} matrix"])[:, :, 0])
 
 
 class ModelFile(reid_sdk.Options):

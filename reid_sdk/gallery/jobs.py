@@ -101,29 +101,30 @@ def _crops(registry: Registry, job: Job) -> list[Crop]:
 def _measure(
     registry: Registry, batch: list[tuple[Job, int, Crop]], failed: dict[str, tuple[str, str]]
 ) -> tuple[list[Row], Columns]:
-    labels: list[np.ndarray | ImageError]
     try:
-        labels = list(pipeline.parse_people(registry, [crop for _, _, crop in batch]).labels)
+        people = pipeline.parse_people(registry, [crop for _, _, crop in batch])
     except ImageError:  # the parser refuses one of them, for want of its mask, say
-        labels = [_parse_alone(registry, crop) for _, _, crop in batch]
-    rows, pixels, kept = [], [], []
-    for (job, number, crop), parsed in zip(batch, labels, strict=True):
-        if isinstance(parsed, ImageError):
-            failed[job.fields["source"]] = job.name, str(parsed)
-        elif job.detect is None and crop.box is None and is_scene(crop, parsed):
+        if not (batch := [(job, number, crop) for job, number, crop in batch if _parses(registry, job, crop, failed)]):
+            return [], {}
+        people = pipeline.parse_people(registry, [crop for _, _, crop in batch])
+    rows, kept = [], []
+    for place, (job, number, crop) in enumerate(batch):
+        if job.detect is None and crop.box is None and is_scene(crop, people.labels[place]):
             failed[job.fields["source"]] = job.name, LOOKS_LIKE_A_SCENE
         else:
             rows.append(job.row(crop.thumbnail(), number + 1 if crop.box else None, box=crop.box))
-            pixels.append(crop.pixels)
-            kept.append(parsed)
+            kept.append(place)
     if not rows:
         return [], {}
-    people = People(np.stack(pixels), np.stack(kept))
+    if len(kept) < len(batch):
+        people = People(people.pixels[kept], people.labels[kept])
     return rows, to_columns(registry, people, pipeline.measure(registry, people))
 
 
-def _parse_alone(registry: Registry, crop: Crop) -> np.ndarray | ImageError:
+def _parses(registry: Registry, job: Job, crop: Crop, failed: dict[str, tuple[str, str]]) -> bool:
     try:
-        return np.asarray(pipeline.parse_people(registry, [crop]).labels[0])
+        pipeline.parse_people(registry, [crop])
     except ImageError as error:
-        return error
+        failed[job.fields["source"]] = job.name, str(error)
+        return False
+    return True

@@ -7,8 +7,9 @@ import numpy as np
 from reid_sdk.parallel import thread_map
 from reid_sdk.vectors import unit
 
-_CELL = 100  # people in a typical cell
-_OVERLAP = 6  # the cells in which each person can be found
+_CELL = 150  # people in a typical cell
+_OVERLAP = 8  # the cells in which each person can be found
+_FEW = 4_000  # up to here, comparing every pair is quick
 _ROUNDS = 2
 _ROWS = 256  # compared at once
 
@@ -33,7 +34,7 @@ def summarise_nearby(summary: Summary, people: np.ndarray, threads: int) -> list
 def _nearest_cells(people: np.ndarray) -> np.ndarray:
     from reid_sdk.kernels import highest
 
-    if len(people) <= 2 * _CELL * _OVERLAP:
+    if len(people) <= _FEW:
         return np.zeros((len(people), 1), int)
     some = people[::4]
     centres = people[::_CELL]

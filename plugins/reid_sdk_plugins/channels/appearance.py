@@ -8,21 +8,24 @@ import numpy as np
 
 import reid_sdk
 from reid_sdk import People, Vectors
-from reid_sdk_plugins.networks import IMAGENET_STD, WEIGHTS, project
+from reid_sdk_plugins.networks import IMAGENET_STD, WEIGHTS, cache_sized, project, stored_arrays
 
 BANDS = {"body": 7, "upper_clothes": 2, "pants": 2, "shoes": 1, "hair": 1}
+WIDTH, FEATURE_FLOOR = 192, 1e-3
 _CELL = 8
-EVENED_UNIT = 32
+_EVENED_UNIT = 32
 """Levels per standard deviation, in the evened-out copy of a crop."""
 VARIANCE_FLOOR = 0.02
+_VARIANCE_FLOORS = VARIANCE_FLOOR * np.square(255 * np.array(IMAGENET_STD))
 _MODEL, _PROJECTIONS = WEIGHTS / "appearance.onnx", WEIGHTS / "appearance.npz"
 
 
 def network_input(pixels: np.ndarray) -> np.ndarray:
-    """(n, h, w, 8): RGB, then a copy with each colour's mean and spread evened out, which no cast or haze changes."""
+    """Patches of the crop, and of a copy with each colour's mean and spread evened out, which no cast changes."""
     from reid_sdk_plugins.channels.kernels import with_evened_copy
+    from reid_sdk_plugins.kernels import patches
 
-    return with_evened_copy(pixels, VARIANCE_FLOOR * np.square(255 * np.array(IMAGENET_STD)), EVENED_UNIT)
+    return patches(with_evened_copy(pixels, _VARIANCE_FLOORS, _EVENED_UNIT))
 
 
 def pooling_weights(labels: np.ndarray) -> np.ndarray:
@@ -56,8 +59,13 @@ class Appearance(reid_sdk.EmbeddingChannel):
         return [_MODEL, _PROJECTIONS]
 
     def extract_batch(self, people: People, regions: Sequence[str]) -> dict[str, Vectors]:
+        from reid_sdk_plugins.channels.kernels import pooled
+
         model, weights = reid_sdk.OnnxModel.cached(_MODEL, self.device), pooling_weights(people.labels)
-        eights = [np.s_[start : start + 8] for start in range(0, len(people), 8)]
-        pooled = np.concatenate([weights[some] @ model(network_input(people.pixels[some])) for some in eights])
-        vectors = by_region(project(np.sqrt(pooled + 1e-3), _PROJECTIONS, "bands"))
+        sums = [
+            pooled(weights[some], model(network_input(people.pixels[some])).reshape(-1, weights.shape[2], WIDTH))
+            for some in cache_sized(len(people))
+        ]
+        features = np.concatenate(sums) * stored_arrays(_PROJECTIONS)["step"]
+        vectors = by_region(project(np.sqrt(features + FEATURE_FLOOR), _PROJECTIONS, "bands"))
         return {region: Vectors(vectors[region], people.has(region)) for region in regions}

@@ -40,6 +40,7 @@ class Banded(reid_sdk.EmbeddingChannel):
 
 class Palette(Banded):
     name = "palette"
+    version = "2"
     weight = 0.3
     calibrated_size = 44
 
@@ -50,14 +51,16 @@ class Palette(Banded):
     def histograms(self, people: People, region: str) -> np.ndarray:
         from reid_sdk_plugins.channels.kernels import palettes
 
-        cast = (people.lab[:, ::8, ::8, 1:].mean(axis=(1, 2), dtype=np.float32) - 128) * self.options.grey_world
+        cast = (people.sparse_lab[:, ::4, ::4, 1:].mean(axis=(1, 2), dtype=np.float32) - 128) * self.options.grey_world
         levels = np.arange(256, dtype=np.float32)
         scales = np.empty((len(people), 3, 256), np.float32)
         scales[:, 0] = levels / 255
         # Cameras give dull colours, so the bins are finest near grey.
         scales[:, 1:] = np.arcsinh((levels - 128 - cast[..., None]) / 4) / np.float32(2 * np.arcsinh(50 / 4)) + 0.5
         scales = scales.clip(0, 0.9999) * (_LAB_BINS[:, None] - 1).astype(np.float32)
-        return palettes(people.lab, people.labels, reid_sdk.members(region), BANDS.get(region, 1), scales, _LAB_BINS)
+        return palettes(
+            people.sparse_lab, people.labels, reid_sdk.members(region), BANDS.get(region, 1), scales, _LAB_BINS
+        )
 
 
 class Edges(Banded):

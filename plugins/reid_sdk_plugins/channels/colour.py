@@ -25,7 +25,7 @@ class ColourNames(reid_sdk.Channel):
     """A vector is the codes of four colours, then their shares. It abstains on grey and infrared pictures."""
 
     name = "colour"
-    version = "1"
+    version = "2"
     weight = 0.0
     regions = ("hat", "hair", "sunglasses", "scarf", "upper_clothes", "gloves", "pants", "socks", "shoes", "bag")
     dtype = np.uint16
@@ -39,29 +39,28 @@ class ColourNames(reid_sdk.Channel):
     def extract_batch(self, people: People, regions: Sequence[str]) -> dict[str, Vectors]:
         from reid_sdk_plugins.channels.kernels import dominant_colours
 
-        sample = people.lab[:, 2::4, 2::4].reshape(len(people), -1, 3).transpose(2, 0, 1).astype(np.float32, order="C")
+        sample = (
+            people.sparse_lab[:, 1::2, 1::2]
+            .reshape(len(people), -1, 3)
+            .transpose(2, 0, 1)
+            .astype(np.float32, order="C")
+        )
         sample[1:] -= 128
         greyish = np.hypot(sample[1], sample[2]) < _NEARLY_GREY
         cast = (sample[1:] * greyish).sum(axis=2) / (greyish.sum(axis=1) + 20) * self.options.white_balance
         gain = (_TYPICAL_LIGHTNESS / sample[0].mean(axis=1).clip(50, 180)) ** self.options.exposure
         in_colour = _colourfulness(people.pixels) > _LEAST_COLOUR
 
-        everywhere = np.zeros(len(people), np.int64)
-        found = np.stack(
-            [
-                dominant_colours(
-                    people.lab, people.labels, LABEL_IDS[region], people.area(region), everywhere, _COLOURS
-                )
-                for region in regions
-            ]
-        )
+        def colours_of(region: str, areas: np.ndarray, tops: np.ndarray) -> np.ndarray:
+            return dominant_colours(people.sparse_lab, people.labels, LABEL_IDS[region], areas, tops, _COLOURS)
+
+        tops = np.zeros(len(people), np.int64)
+        found = np.stack([colours_of(region, people.area(region).copy(), tops) for region in regions])
         present = np.stack([people.has(region) for region in regions])
-        if "pants" in regions and len(dresses := np.flatnonzero(_wears_dress(people))):
-            labels, top = people.labels[dresses], LABEL_IDS["upper_clothes"]
-            rows = np.count_nonzero(labels == top, axis=2).cumsum(axis=1)
-            skirts = dominant_colours(
-                people.lab[dresses], labels, top, rows[:, -1], (rows < 0.7 * rows[:, -1:]).sum(axis=1), _COLOURS
-            )
+        if "pants" in regions and (dresses := _wears_dress(people)).any():
+            rows = (people.labels[dresses] == LABEL_IDS["upper_clothes"]).sum(axis=2, dtype=np.uint8).cumsum(axis=1)
+            tops[dresses] = (rows < 0.7 * rows[:, -1:]).sum(axis=1)
+            skirts = colours_of("upper_clothes", people.area("upper_clothes") * dresses, tops)[dresses]
             found[regions.index("pants"), dresses], present[regions.index("pants"), dresses] = skirts, True
         found[..., 0] *= gain[:, None]
         found[..., 1:3] -= cast.T[:, None]

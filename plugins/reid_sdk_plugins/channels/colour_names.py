@@ -74,6 +74,7 @@ def _hue_gap(hue: float) -> np.ndarray:
     return np.asarray(abs((_HUE - hue + 180) % 360 - 180))
 
 
+@cache
 def _named(span: Span, shade: str | None) -> np.ndarray:
     (darkest, lightest), (dullest, richest) = span.lightness, span.chroma
     if shade in ("light", "pale"):

@@ -5,13 +5,17 @@ import numpy as np
 from reid_sdk import compiled
 from reid_sdk_plugins.networks import MIDDLE
 
+_AXIS_WEIGHTS = np.array([3, 10, 10])  # lightness is played down: shading changes it more than it changes hue
+
 
 @compiled
 def with_evened_copy(pixels: np.ndarray, variance_floors: np.ndarray, unit: int) -> np.ndarray:
+    """(n, 2, h, w, 3). A row is one run of bytes, with a gain and an offset for each, so that it vectorises."""
     count, height, width, _ = pixels.shape
-    packed, tables = np.empty((count, height * width), np.uint64), np.empty((3, 256), np.uint64)
+    copies = np.empty((count, 2, height, 3 * width), np.uint8)
+    gains, offsets = np.empty(3 * width, np.float32), np.empty(3 * width, np.float32)
     for person in range(count):
-        rows, flat = pixels[person].reshape(height, 3 * width), pixels[person].ravel()
+        rows = pixels[person].reshape(height, 3 * width)
         sums, squares = np.zeros(3 * width, np.uint32), np.zeros(3 * width, np.uint32)
         for y in range(height):
             for index in range(3 * width):
@@ -20,15 +24,15 @@ def with_evened_copy(pixels: np.ndarray, variance_floors: np.ndarray, unit: int)
         for colour in range(3):
             mean = sums[colour::3].sum() / (height * width)
             gain = unit / np.sqrt(squares[colour::3].sum() / (height * width) - mean * mean + variance_floors[colour])
-            for level in range(256):  # each entry is a whole output pixel's share, so a pixel is one store
-                evened = int(min(max((level - mean) * gain + MIDDLE + 0.5, 0), 255))
-                tables[colour, level] = (level << 8 * colour) | (evened << 24 + 8 * colour) | (-1 << 48)
-        for index in range(height * width):
-            first = np.uint64(3 * index)
-            packed[person, index] = (
-                tables[0, flat[first]] | tables[1, flat[first + np.uint64(1)]] | tables[2, flat[first + np.uint64(2)]]
-            )
-    return packed.view(np.uint8).reshape(count, height, width, 8)
+            gains[colour::3], offsets[colour::3] = gain, MIDDLE + 0.5 - mean * gain
+        for y in range(height):
+            row, plain, evened = rows[y], copies[person, 0, y], copies[person, 1, y]
+            for index in range(3 * width):
+                plain[index] = row[index]
+            for index in range(3 * width):
+                level = np.int32(np.float32(row[index]) * gains[index] + offsets[index])
+                evened[index] = min(max(level, np.int32(0)), np.int32(255))
+    return copies.reshape(count, 2, height, width, 3)
 
 
 @compiled
@@ -124,8 +128,26 @@ def band_weights(strips: np.ndarray, member: np.ndarray, bands: int, cell: int) 
 
 
 @compiled
-def banded(rows: np.ndarray, areas: np.ndarray, bands: int) -> np.ndarray:
-    """One person's (rows, bins) histograms to (bands, bins), as square roots of shares."""
+def pooled(weights: np.ndarray, grids: np.ndarray) -> np.ndarray:
+    """(people, bands, cells) times (people, cells, features) bytes. Most weights are 0."""
+    count, bands, cells = weights.shape
+    result = np.zeros((count, bands, grids.shape[2]), np.float32)
+    for person in range(count):
+        for band in range(bands):
+            total = result[person, band]
+            for cell in range(cells):
+                weight = weights[person, band, cell]
+                if weight:
+                    features = grids[person, cell]
+                    for index in range(len(total)):
+                        total[index] += weight * np.float32(features[index])
+    return result
+
+
+@compiled
+def _sum_in_bands(rows: np.ndarray, areas: np.ndarray, result: np.ndarray) -> None:
+    """One person's (rows, bins) histograms into a (bands, bins) `result`, as square roots of shares."""
+    bands = len(result)
     counts, totals = np.zeros((bands + 1, rows.shape[1]), np.float32), np.full(bands + 1, 4, np.float32)
     positions = _band_positions(areas, bands)
     for y in range(len(rows)):
@@ -137,24 +159,22 @@ def banded(rows: np.ndarray, areas: np.ndarray, bands: int) -> np.ndarray:
                     counts[target, index] += rows[y, index] * share
     for band in range(bands):
         for index in range(rows.shape[1]):
-            counts[band, index] = np.sqrt(counts[band, index] / totals[band])
-    return counts[:bands]
+            result[band, index] = np.sqrt(counts[band, index] / totals[band])
 
 
 @compiled
 def palettes(
     lab: np.ndarray, labels: np.ndarray, member: np.ndarray, bands: int, scales: np.ndarray, sizes: np.ndarray
 ) -> np.ndarray:
-    """Joint Lab histograms with trilinear binning. `scales` (people, 3, 256) places each level among the bins."""
-    count, height, width = labels.shape
+    """Joint histograms of sparse Lab, binned trilinearly. `scales` (people, 3, 256) places levels among the bins."""
+    count, height, width, _ = lab.shape
     across, plane = sizes[2], sizes[1] * sizes[2]
     result = np.empty((count, bands, sizes[0] * plane), np.float32)
-    rows, areas = np.empty((height // 2, sizes[0] * plane), np.float32), np.empty(height // 2, np.float32)
     for person in range(count):
-        rows[:], areas[:] = 0, 0
+        rows, areas = np.zeros((height // 2, sizes[0] * plane), np.float32), np.zeros(height // 2, np.float32)
         for y in range(height):
-            for x in range(y & 1, width, 2):  # every other pixel is plenty
-                if member[labels[person, y, x]]:
+            for x in range(width):
+                if member[labels[person, 2 * y, 2 * x]]:
                     areas[y // 2] += 1
                     light = scales[person, 0, lab[person, y, x, 0]]
                     red, yellow = scales[person, 1, lab[person, y, x, 1]], scales[person, 2, lab[person, y, x, 2]]
@@ -164,7 +184,7 @@ def palettes(
                         for second, part in ((first, share - share * red), (first + across, share * red)):
                             rows[y // 2, np.uint64(second)] += part - part * yellow
                             rows[y // 2, np.uint64(second + 1)] += part * yellow
-        result[person] = banded(rows, areas, bands)
+        _sum_in_bands(rows, areas, result[person])
     return result
 
 
@@ -186,7 +206,7 @@ def edge_histograms(
                         y // 2, np.uint64(3 * level_of[across + down] + (across > 2 * down) + 2 * (down > 2 * across))
                     ] += 1
             areas[y // 2] = rows[y // 2].sum()
-        result[person] = banded(rows, areas, bands)
+        _sum_in_bands(rows, areas, result[person])
     return result
 
 
@@ -194,26 +214,28 @@ def edge_histograms(
 def dominant_colours(
     lab: np.ndarray, labels: np.ndarray, label: int, areas: np.ndarray, tops: np.ndarray, colours: int
 ) -> np.ndarray:
-    """(people, colours, 4) rows of L, a, b and share, by k-means on a region's pixels from row `tops` down."""
-    count, height, width = labels.shape
+    """(people, colours, 4) rows of L, a, b and share, by k-means on a region's sparse Lab from row `tops` down."""
+    count, height, width, _ = lab.shape
     result, points = np.zeros((count, colours, 4), np.float32), np.empty((3, height * width), np.int32)
-    for person in np.flatnonzero(areas):
-        size, marks = 0, labels[person]
-        for inner in (True, False):  # edge pixels are part background, so they are a last resort
-            for y in range(max(tops[person], 1), height - 1, 2 if areas[person] > 500 else 1):
-                for x in range(1 + y % 3, width - 1, 3):
+    for person in range(count):
+        size, marks, step = 0, labels[person], 2 if areas[person] > 500 else 1
+        for inner in range(1 if areas[person] else -1, -1, -1):  # edge pixels are part background: a last resort
+            for row in range(max(tops[person] // 2, 1), height):
+                for column in range(1 + row % step, width, step):
+                    y, x = 2 * row, 2 * column
                     if marks[y, x] == label and (
                         not inner or marks[y - 1, x] == marks[y + 1, x] == marks[y, x - 1] == marks[y, x + 1] == label
                     ):
-                        # Lightness is played down: shading changes it more than it changes hue.
-                        points[0, size] = 3 * lab[person, y, x, 0]
-                        points[1, size], points[2, size] = 10 * lab[person, y, x, 1], 10 * lab[person, y, x, 2]
+                        for axis in range(3):
+                            points[axis, size] = _AXIS_WEIGHTS[axis] * lab[person, row, column, axis]
                         size += 1
-            if size >= 8:
+            if size >= 6:
                 break
         if size:
-            result[person] = _k_means(points[0, :size], points[1, :size], points[2, :size], colours)
-            result[person] /= np.array([3, 10, 10, size], np.float32)
+            centres = _k_means(points[0, :size], points[1, :size], points[2, :size], colours)
+            for colour in range(colours):
+                for axis in range(4):
+                    result[person, colour, axis] = centres[colour, axis] / (_AXIS_WEIGHTS[axis] if axis < 3 else size)
     return result
 
 

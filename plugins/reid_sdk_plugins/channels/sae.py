@@ -28,6 +28,12 @@ def windows(people: People, region: str) -> np.ndarray:
     return cloth_windows(people.pixels, people.labels, reid_sdk.LABEL_IDS[region], WINDOW, UNIT)
 
 
+def network_input(cloth: np.ndarray) -> np.ndarray:
+    """Windows as (n, 24, 24, 16): a square of four pixels at each position, which onnxruntime convolves faster."""
+    pairs = cloth.reshape(len(cloth), WINDOW // 2, 2, -1).view(np.uint64)
+    return pairs.transpose(0, 1, 3, 2).copy().view(np.uint8)
+
+
 def membership(points: np.ndarray) -> np.ndarray:
     """Latent points to class shares that sum to 1, by inverse squared distance to each centre."""
     closeness = 1 / (np.square(points[:, None] - CENTRES).sum(axis=2) + 1e-6)
@@ -53,7 +59,11 @@ class Sae(reid_sdk.Channel):
         vectors = {}
         for region in regions:
             present = people.area(region) >= _LEAST_PIXELS
-            found = model(windows(people, region)[present]) if present.any() else np.zeros((0, 2 + len(PATTERNS)))
+            found = (
+                model(network_input(windows(people, region)[present]))
+                if present.any()
+                else np.zeros((0, 2 + len(PATTERNS)))
+            )
             vectors[region] = Vectors.spread(found[:, columns], present)
         return vectors
 

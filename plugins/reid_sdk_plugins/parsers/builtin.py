@@ -3,26 +3,28 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from reid_sdk import LABEL_IDS, LABELS, Crop, OnnxModel, Parser
-from reid_sdk_plugins.networks import WEIGHTS
+from reid_sdk_plugins.networks import WEIGHTS, cache_sized
 
 _MODEL = WEIGHTS / "parser.onnx"
-# The network is taught these too, but misses them too often at this size for us to declare them.
-_MERGED = {"sunglasses": "face", "gloves": "arms", "socks": "shoes"}
-_LABEL_OF = np.array([LABEL_IDS[_MERGED.get(label, label)] for label in LABELS], np.uint8)
+TOO_SMALL = {"sunglasses": "face", "gloves": "arms", "socks": "shoes"}
+"""The regions that cannot be found at this size, and what they count as."""
+CLASSES = tuple(label for label in LABELS if label not in TOO_SMALL)
+_LABEL_OF = np.array([LABEL_IDS[label] for label in CLASSES], np.uint8)
 
 
-def network_input(pictures: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
-    return cv2.cvtColor(np.vstack(list(pictures)), cv2.COLOR_RGB2RGBA).reshape(len(pictures), *pictures[0].shape[:2], 4)
+def network_input(pictures: np.ndarray) -> np.ndarray:
+    from reid_sdk_plugins.kernels import patches
+
+    return patches(pictures[:, None])
 
 
 class BuiltinParser(Parser):
     name = "builtin"
     version = "1"
-    regions = tuple(label for label in LABELS[1:] if label not in _MERGED)
+    regions = CLASSES[1:]
 
     def files(self) -> list[Path]:
         return [_MODEL]
@@ -31,8 +33,8 @@ class BuiltinParser(Parser):
         from reid_sdk_plugins.parsers.kernels import winning_labels
 
         model = OnnxModel.cached(_MODEL, self.device)
-        # Eight at a time, so that the logits are still in the cache when they are read.
-        parts = (model(network_input([crop.pixels for crop in crops[at : at + 8]])) for at in range(0, len(crops), 8))
+        pictures = [crop.pixels for crop in crops]
+        parts = (model(network_input(np.array(pictures[some]))) for some in cache_sized(len(crops)))
         return np.concatenate(
             [winning_labels(part.reshape(len(part), 2, 2, -1, *part.shape[2:]), _LABEL_OF) for part in parts]
         )
