@@ -19,6 +19,7 @@ from training.segmentation import segmentation_loss
 
 FULL_STEPS, SLIM_STEPS = 30_000, 30_000
 UNIT = 58
+_HAT_HANDICAP = 2  # in logits: hats are rarer in the street than in the lessons
 _KEPT_BLOCKS = {2: (0, 4, 5), 3: (0, 3)}
 _CLASS_OF = np.array([CLASSES.index(TOO_SMALL.get(label, label)) for label in LABELS])
 
@@ -91,6 +92,7 @@ def slim(student: Student, lessons: Lessons) -> None:
 
 
 def ship(student: Student, lessons: Lessons) -> None:
+    student.get_parameter("head.2.bias").data[CLASSES.index("hat") :: len(CLASSES)] -= _HAT_HANDICAP
     export(student, "parser", [network_input(lessons.batch()[0]) for _ in range(16)], UNIT, byte_output=True)
 
 

@@ -11,6 +11,7 @@ from training.people import People
 from training.scenes import Sample, Scenes, add_bag, lend, turn_head_away
 
 BATCH = 32
+_LENT = {"hat": 0.01, "scarf": 0.04}
 
 
 class Lessons:
@@ -63,10 +64,10 @@ class Lessons:
         index = np.searchsorted(self.odds, rng.random())
         image, labels = self.people.images[index].copy(), self.people.labels[index].copy()
         for region, lenders in self.lenders.items():
-            if rng.random() < 0.07 and self.people.whole[index]:
+            if rng.random() < _LENT[region] and self.people.whole[index]:
                 lender = rng.choice(lenders)
                 lend(region, (self.people.images[lender], self.people.labels[lender]), image, labels)
-        for region, chance in (("upper_clothes", 0.3), ("pants", 0.3), ("hair", 0.3), ("hat", 0.3), ("scarf", 0.3)):
+        for region, chance in (("upper_clothes", 0.3), ("pants", 0.3), ("hair", 0.5), ("hat", 0.15), ("scarf", 0.3)):
             if rng.random() < chance and (mask := (labels == LABEL_IDS[region]).view(np.uint8)).any():
                 target = np.full(3, rng.uniform(15, 50)) if region == "hair" else fabrics.colour(rng)
                 cv2.copyTo(fabrics.dye(image, target, mask), mask, image)
