@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import TypeVar
@@ -51,3 +51,7 @@ def thread_map(work: Callable[[Item], Result], items: Iterable[Item], threads: i
         return
     with ThreadPoolExecutor(threads, "reid-sdk") as pool:
         yield from in_order(lambda item: pool.submit(work, item), chain(first, remaining), 3 * threads)
+
+
+def thread_dict(work: Callable[[Item], Result], keys: Collection[Item], threads: int) -> dict[Item, Result]:
+    return dict(zip(keys, thread_map(work, keys, threads), strict=True))

@@ -12,20 +12,20 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import DTypeLike
 
-from reid_sdk.parallel import thread_map
+from reid_sdk.parallel import thread_dict, thread_map
 from reid_sdk.scoring.neighbours import nearest, summarise_nearby
 from reid_sdk.vectors import Features, Key, Vectors, unit
 
-SAMPLE_SIZE = 10_000
+SAMPLE_SIZE = 20_000
 NO_CAMERA = ""
 Cameras = Sequence[str] | np.ndarray
 _NEIGHBOURS = 8
-_RIDGE = 0.25
+_RIDGE = 0.15
 _DUPLICATE = 0.88  # cosine above which two crops from one camera count as one sighting
 _HALF_TRUST_MEAN = 30  # sightings at which half of a mean is subtracted
 _HALF_TRUST_WHITENING = 600
 _LEAST_TO_REDUCE = 2_000  # fewer sightings cannot tell which directions to drop
-_CORRECTION_RIDGE, _HALF_TRUST_CORRECTION = 0.5, 500  # per pair, and in pairs
+_CORRECTION_RIDGE, _HALF_TRUST_CORRECTION = 0.33, 500  # per pair, and in pairs
 _GRID = 2048
 _NEIGHBOUR_SIZE = 192  # dimensions in which neighbours are sought
 
@@ -74,17 +74,16 @@ def calibrate(
     sample: Features, cameras: list[str], weights: Mapping[Key, float], sizes: Mapping[Key, int], threads: int = 1
 ) -> Calibration:
     """Fit on a sample of a gallery. `sizes` is the number of dimensions to keep of each embedding."""
-    sample = {
-        key: Vectors(unit(vectors.values), vectors.present) for key, vectors in sample.items() if vectors.present.any()
-    }
+    found = [key for key, vectors in sample.items() if vectors.present.any()]
+    sample = thread_dict(lambda key: Vectors(unit(sample[key].values), sample[key].present), found, threads)
     if not sample:
         return UNCALIBRATED
     names, camera_of = np.unique(cameras, return_inverse=True)
     sightings = _sighting_weights(_joined(sample, weights, threads), camera_of, threads)
-    means = {key: _camera_means(vectors, camera_of, sightings) for key, vectors in sample.items()}
-    centred = {
-        key: Vectors(unit(vectors.values - means[key][camera_of]), vectors.present) for key, vectors in sample.items()
-    }
+    means = thread_dict(lambda key: _camera_means(sample[key], camera_of, sightings), sample, threads)
+    centred = thread_dict(
+        lambda key: Vectors(unit(sample[key].values - means[key][camera_of]), sample[key].present), sample, threads
+    )
     first, second = _probable_pairs(_joined(centred, weights, threads), camera_of, threads)
 
     def transform(key: Key) -> Transform:
@@ -102,7 +101,7 @@ def calibrate(
                 corrections = _corrections(unit(vectors.values @ projection), pairs, camera_of)
         return Transform(means[key], np.ascontiguousarray(projection, np.float32), corrections)
 
-    return Calibration(tuple(names.tolist()), dict(zip(centred, thread_map(transform, centred, threads), strict=True)))
+    return Calibration(tuple(names.tolist()), thread_dict(transform, centred, threads))
 
 
 def _main_axes(scatter: np.ndarray, count: int) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from reid_sdk.errors import blame
+from reid_sdk.parallel import thread_dict
 from reid_sdk.registry import Registry
 from reid_sdk.scoring.calibration import NO_CAMERA, UNCALIBRATED, Calibration, Cameras, calibrate
 from reid_sdk.vectors import Features, Key, Vectors
@@ -26,7 +27,7 @@ def prepared(registry: Registry, key: Key, vectors: Vectors) -> Vectors:
 def fit_calibration(registry: Registry, sample: Features, cameras: Cameras, threads: int) -> Calibration:
     if not registry.profile.scoring.calibrate:
         return UNCALIBRATED
-    features = {key: prepared(registry, key, sample[key]) for key in registry.embeddings}
+    features = thread_dict(lambda key: prepared(registry, key, sample[key]), registry.embeddings, threads)
     return calibrate(features, list(cameras), registry.photo_weights, registry.embeddings, threads)
 
 

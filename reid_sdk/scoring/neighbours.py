@@ -1,6 +1,7 @@
 """Finds each person's nearest others without comparing every pair."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from math import ceil
 
 import numpy as np
 
@@ -11,7 +12,7 @@ _CELL = 150  # people in a typical cell
 _OVERLAP = 8  # the cells in which each person can be found
 _FEW = 4_000  # up to here, comparing every pair is quick
 _ROUNDS = 2
-_ROWS = 256  # compared at once
+_ROWS = 320  # compared at once
 
 Summary = Callable[[np.ndarray, np.ndarray, np.ndarray], tuple[np.ndarray, ...]]
 """From some rows, the rows near them and the cosines between the two, to arrays with an entry for each of the first."""
@@ -21,12 +22,16 @@ def summarise_nearby(summary: Summary, people: np.ndarray, threads: int) -> list
     """Groups unit vectors in cells by k-means, and compares those of a cell with all who are near it."""
     cells = _nearest_cells(people)
 
-    def compare(cell: int) -> list[tuple[np.ndarray, ...]]:
-        own, nearby = np.flatnonzero(cells[:, 0] == cell), np.flatnonzero(cells == cell) // cells.shape[1]
-        others, pieces = people[nearby].T, np.split(own, range(_ROWS, len(own), _ROWS))
-        return [(rows, *summary(rows, nearby, people[rows] @ others)) for rows in pieces]
+    def pieces() -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        for cell in np.unique(cells[:, 0]):
+            own, nearby = np.flatnonzero(cells[:, 0] == cell), np.flatnonzero(cells == cell) // cells.shape[1]
+            yield from ((rows, nearby) for rows in np.array_split(own, ceil(len(own) / _ROWS)))
 
-    found = [piece for pieces in thread_map(compare, np.unique(cells[:, 0]), threads) for piece in pieces]
+    def compare(piece: tuple[np.ndarray, np.ndarray]) -> tuple[np.ndarray, ...]:
+        rows, nearby = piece
+        return rows, *summary(rows, nearby, people[rows] @ people[nearby].T)
+
+    found = thread_map(compare, pieces(), threads)
     rows, *results = map(np.concatenate, zip(*found, strict=True))
     return [result[np.argsort(rows)] for result in results]
 
