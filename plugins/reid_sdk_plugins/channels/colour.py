@@ -9,7 +9,7 @@ from pydantic import Field
 
 import reid_sdk
 from reid_sdk import LABEL_IDS, Attribute, Colour, People, Vectors
-from reid_sdk_plugins.channels.colour_names import NAMES, decoded, encode, fit_table, to_lab
+from reid_sdk_plugins.channels.colour_names import NAMES, code_of, decoded, encode, fit_table
 
 _COLOURS = 4
 _WHOLE = 65535
@@ -78,7 +78,7 @@ class ColourNames(reid_sdk.Channel):
     def synthesise(self, attribute: Attribute, region: str) -> np.ndarray | None:
         if not isinstance(attribute, Colour):
             return None
-        return np.array([encode(to_lab(attribute))] * _COLOURS + [_WHOLE // _COLOURS] * _COLOURS)
+        return np.array([code_of(attribute)] * _COLOURS + [_WHOLE // _COLOURS] * _COLOURS)
 
     def match(self, attribute: Attribute, region: str, gallery: np.ndarray) -> np.ndarray:
         """The share of the garment that fits, against the share expected."""
@@ -114,8 +114,10 @@ class ColourNames(reid_sdk.Channel):
 
 def _share(colour: Colour, vectors: np.ndarray) -> np.ndarray:
     table = fit_table(colour.name, colour.shade, colour.rgb)
-    codes, shares = vectors.T[:_COLOURS], vectors.T[_COLOURS:]
-    return np.asarray((table.take(codes, mode="clip") * shares).sum(axis=0) / np.float32(_WHOLE))
+    total = np.zeros(len(vectors), np.float32)
+    for codes, shares in zip(vectors.T[:_COLOURS], vectors.T[_COLOURS:], strict=True):
+        total += table.take(codes, mode="clip") * shares
+    return np.asarray(total / np.float32(_WHOLE))
 
 
 def _colourfulness(pixels: np.ndarray) -> np.ndarray:

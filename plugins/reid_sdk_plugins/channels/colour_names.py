@@ -66,6 +66,11 @@ def to_lab(colour: Colour) -> np.ndarray:
     )
 
 
+@lru_cache(maxsize=128)
+def code_of(colour: Colour) -> int:
+    return int(encode(to_lab(colour)))
+
+
 def _above(values: np.ndarray, edge: float, softness: float) -> np.ndarray:
     return np.asarray(0.5 + 0.5 * np.tanh((values - edge) / (2 * softness)))
 
