@@ -75,9 +75,9 @@ def calibrate(
 ) -> Calibration:
     """Fit on a sample of a gallery. `sizes` is the number of dimensions to keep of each embedding."""
     found = [key for key, vectors in sample.items() if vectors.present.any()]
-    sample = thread_dict(lambda key: Vectors(unit(sample[key].values), sample[key].present), found, threads)
-    if not sample:
+    if not found:
         return UNCALIBRATED
+    sample = thread_dict(lambda key: Vectors(unit(sample[key].values), sample[key].present), found, threads)
     names, camera_of = np.unique(cameras, return_inverse=True)
     sightings = _sighting_weights(_joined(sample, weights, threads), camera_of, threads)
     means = thread_dict(lambda key: _camera_means(sample[key], camera_of, sightings), sample, threads)

@@ -52,10 +52,11 @@ class ColourNames(reid_sdk.Channel):
         in_colour = _colourfulness(people.pixels) > _LEAST_COLOUR
 
         def colours_of(region: str, areas: np.ndarray, tops: np.ndarray) -> np.ndarray:
+            areas = np.ascontiguousarray(areas)  # numba would compile again for a second layout
             return dominant_colours(people.sparse_lab, people.labels, LABEL_IDS[region], areas, tops, _COLOURS)
 
         tops = np.zeros(len(people), np.int64)
-        found = np.stack([colours_of(region, people.area(region).copy(), tops) for region in regions])
+        found = np.stack([colours_of(region, people.area(region), tops) for region in regions])
         present = np.stack([people.has(region) for region in regions])
         if "pants" in regions and (dresses := _wears_dress(people)).any():
             rows = (people.labels[dresses] == LABEL_IDS["upper_clothes"]).sum(axis=2, dtype=np.uint8).cumsum(axis=1)

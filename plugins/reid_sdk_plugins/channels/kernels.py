@@ -218,8 +218,10 @@ def dominant_colours(
     count, height, width, _ = lab.shape
     result, points = np.zeros((count, colours, 4), np.float32), np.empty((3, height * width), np.int32)
     for person in range(count):
+        if not areas[person]:
+            continue
         size, marks, step = 0, labels[person], 2 if areas[person] > 500 else 1
-        for inner in range(1 if areas[person] else -1, -1, -1):  # edge pixels are part background: a last resort
+        for inner in (True, False):  # edge pixels are part background, so they are a last resort
             for row in range(max(tops[person] // 2, 1), height):
                 for column in range(1 + row % step, width, step):
                     y, x = 2 * row, 2 * column
