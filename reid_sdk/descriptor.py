@@ -45,10 +45,9 @@ def to_columns(registry: Registry, people: People, features: Features) -> Column
     columns: Columns = {registry.labels_column: [pack_labels(labels) for labels in people.labels]}
     for key, vectors in features.items():
         data, size = vectors.values.tobytes(), vectors.values[0].nbytes
-        columns[registry.column(key)] = [
-            data[row * size : (row + 1) * size] if present else None
-            for row, present in enumerate(vectors.present.tolist())
-        ]
+        rows = np.frombuffer(data, f"V{size}").astype(object) if size else np.full(len(vectors), b"", object)
+        rows[~vectors.present] = None
+        columns[registry.column(key)] = rows.tolist()
     return columns
 
 

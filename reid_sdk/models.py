@@ -13,7 +13,7 @@ import numpy as np
 from reid_sdk.component import Device
 from reid_sdk.errors import ModelError
 
-_BATCH = 8  # larger batches fall out of the processor's cache
+_BATCH_BYTES, _LEAST_BATCH = 2**21, 8  # of input: larger batches fall out of the processor's cache
 _NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"
 _loading = threading.Lock()
 
@@ -75,7 +75,7 @@ class OnnxModel:
     def __call__(self, batch: np.ndarray, output: str | None = None) -> np.ndarray:
         """The first output, or the named one, for any number of inputs."""
         fixed = self.input_shape[0]
-        size, results = fixed or _BATCH, []
+        size, results = fixed or max(_BATCH_BYTES // max(batch[:1].nbytes, 1), _LEAST_BATCH), []
         for start in range(0, len(batch), size):
             part = batch[start : start + size]
             padded = np.resize(part, (size, *part.shape[1:])) if fixed and len(part) < size else part

@@ -20,7 +20,10 @@ def parse_people(registry: Registry, crops: Sequence[Crop]) -> People:
         maps = registry.parser.parse(crops)
         if len(maps) != len(crops):
             raise ValueError(f"it returned {len(maps)} label maps for {len(crops)} crops")
-        labels = np.array([_at_working_size(np.asarray(one, np.uint8)) for one in maps])
+        fitting = isinstance(maps, np.ndarray) and maps.shape[:0:-1] == CROP_SIZE
+        labels = np.asarray(
+            maps if fitting else [_at_working_size(np.asarray(one, np.uint8)) for one in maps], np.uint8
+        )
         if labels.ndim != 3 or labels.max() >= len(LABELS):
             raise ValueError(f"label maps must be two-dimensional, with values from 0 to {len(LABELS) - 1}")
     return People(np.array([crop.pixels for crop in crops]), labels)

@@ -22,7 +22,7 @@ def world(people, shots, cameras, cast=0.8, noise=0.8, seed=0):
 
 
 def calibrated(values, cameras, fitted_on=slice(None), asked_as=None):
-    vectors = Vectors(values, np.ones(len(values), bool))
+    vectors = Vectors(unit(values), np.ones(len(values), bool))
     calibration = calibrate({KEY: vectors[fitted_on]}, cameras[fitted_on], {KEY: 1}, {KEY: 32})
     return calibration.apply(KEY, vectors, calibration.camera_rows(asked_as or cameras)).values
 

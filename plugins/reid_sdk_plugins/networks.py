@@ -16,6 +16,7 @@ IMAGENET_STD: Triple = (0.229, 0.224, 0.225)
 MIDDLE = 128
 """Our own networks take bytes, of which this one stands for 0."""
 PATCH = 4
+_CACHE_SIZED = 32
 
 
 def to_tensor(pixels: np.ndarray, mean: Triple = IMAGENET_MEAN, std: Triple = IMAGENET_STD) -> np.ndarray:
@@ -26,7 +27,7 @@ def to_tensor(pixels: np.ndarray, mean: Triple = IMAGENET_MEAN, std: Triple = IM
 
 def cache_sized(count: int) -> list[slice]:
     """Batches whose inputs and outputs are still in the processor's cache when they are read."""
-    return [slice(start, start + 8) for start in range(0, count, 8)]
+    return [slice(start, start + _CACHE_SIZED) for start in range(0, count, _CACHE_SIZED)]
 
 
 @cache
@@ -37,9 +38,10 @@ def stored_arrays(path: Path) -> dict[str, np.ndarray]:
 
 def project(bands: np.ndarray, path: Path, name: str) -> np.ndarray:
     """Centre (people, bands, d) and map each band by its own stored matrix."""
-    centred = (bands - stored_arrays(path)[f"{name} mean"]).astype(np.float32, copy=False)
+    centred = (bands - stored_arrays(path)[f"{name} mean"]).astype(np.float32, copy=False).swapaxes(0, 1)
     # A product per person, so that a vector does not depend on the rest of its batch.
-    return np.asarray((centred[:, :, None] @ stored_arrays(path)[f"{name} matrix"])[:, :, 0])
+    products = np.ascontiguousarray(centred)[:, :, None] @ stored_arrays(path)[f"{name} matrix"][..., None, :, :]
+    return np.asarray(products[:, :, 0].swapaxes(0, 1))
 
 
 class ModelFile(reid_sdk.Options):

@@ -15,6 +15,9 @@ from reid_sdk.cli import evaluating, galleries, photos, plugins, searching, serv
 from reid_sdk.cli.shared import show, tell
 from reid_sdk.errors import ReidError
 
+_RECYCLED_BYTES = 30_000_000
+"""Once it has freed so large a block, glibc reuses smaller ones instead of asking the kernel for fresh pages."""
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
     galleries.index, searching.search, photos.describe, photos.compare,
@@ -60,6 +63,7 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("LANCE_LOG", "error")
     gc.set_threshold(200_000)  # importing makes many objects and no garbage
+    bytes(_RECYCLED_BYTES)
     atexit.register(gc.freeze)
     warnings.filterwarnings("ignore", module="PIL")
     run()

@@ -40,9 +40,11 @@ def schema_with(columns: Sequence[str]) -> pa.Schema:
 
 
 def to_table(rows: Sequence[Row], columns: Columns) -> pa.Table:
-    fixed: dict[str, list[Any]] = {name: [row.get(name) for row in rows] for name in FIXED.names}
-    fixed["digest"] = [zlib.crc32(thumbnail) for thumbnail in fixed["thumbnail"]]
-    return pa.table(fixed | columns, schema_with(list(columns)))
+    fixed = pa.Table.from_struct_array(
+        pa.array([row | {"digest": zlib.crc32(row["thumbnail"])} for row in rows], pa.struct(FIXED))
+    )
+    stored = [pa.array(values, pa.binary()) for values in columns.values()]
+    return pa.table([*fixed.columns, *stored], schema=schema_with(list(columns)))
 
 
 def source_of(name: str) -> str:

@@ -67,8 +67,14 @@ class Snapshot:
     @cached_property
     def people(self) -> pa.RecordBatch:
         """What results show. Held in memory, since fetching ten rows from disk takes longer than a search."""
-        table = self.read(*Person.model_fields)
-        return pa.record_batch([column.combine_chunks() for column in table.columns], table.schema)
+        with self.store.reading():
+            reader = self.dataset.scanner(list(Person.model_fields), **_SCAN).to_reader()
+            # Copied as they come, since only Arrow's allocator can be made to give memory back.
+            parts = [pa.concat_batches([batch]) for batch in reader]
+        people = pa.concat_batches(parts or [pa.RecordBatch.from_pylist([], reader.schema)])
+        del parts
+        pa.default_memory_pool().release_unused()
+        return people
 
     def fields(self, positions: np.ndarray) -> list[rows.Row]:
         """The fields of `Person` for each row."""

@@ -14,7 +14,11 @@ def _recipe(registry: Registry) -> str:
 
 
 def save(folder: Path, registry: Registry, look_alikes: LookAlikes, keys: np.ndarray) -> None:
-    derived.save(folder / derived.LOOK_ALIKES, _recipe(registry), {"keys": keys, **vars(look_alikes)})
+    derived.save(
+        folder / derived.LOOK_ALIKES,
+        _recipe(registry),
+        {"keys": keys, "rows": look_alikes.rows, "weights": look_alikes.weights},
+    )
 
 
 def load(folder: Path, registry: Registry, keys: np.ndarray) -> tuple[LookAlikes, np.ndarray]:

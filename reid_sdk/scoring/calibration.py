@@ -6,7 +6,7 @@ towards how the others see the same people. Each step fades out as the evidence 
 vectors as the channel made them.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,6 +27,7 @@ _HALF_TRUST_WHITENING = 600
 _LEAST_TO_REDUCE = 2_000  # fewer sightings cannot tell which directions to drop
 _CORRECTION_RIDGE, _HALF_TRUST_CORRECTION = 0.33, 500  # per pair, and in pairs
 _GRID = 2048
+_PIECE = 1024  # rows whose temporary copies stay in the cache
 _NEIGHBOUR_SIZE = 192  # dimensions in which neighbours are sought
 
 
@@ -73,30 +74,28 @@ def sample_rows(digests: np.ndarray) -> np.ndarray:
 def calibrate(
     sample: Features, cameras: list[str], weights: Mapping[Key, float], sizes: Mapping[Key, int], threads: int = 1
 ) -> Calibration:
-    """Fit on a sample of a gallery. `sizes` is the number of dimensions to keep of each embedding."""
-    found = [key for key, vectors in sample.items() if vectors.present.any()]
+    """Fit on the unit vectors of a sample of a gallery. `sizes` is the number of dimensions to keep of each."""
+    # The longest first, so that the threads finish together.
+    found = sorted((key for key in sample if sample[key].present.any()), key=lambda key: -sample[key].values.size)
     if not found:
         return UNCALIBRATED
-    sample = thread_dict(lambda key: Vectors(unit(sample[key].values), sample[key].present), found, threads)
+    sample = {key: sample[key] for key in found}
     names, camera_of = np.unique(cameras, return_inverse=True)
     sightings = _sighting_weights(_joined(sample, weights, threads), camera_of, threads)
     means = thread_dict(lambda key: _camera_means(sample[key], camera_of, sightings), sample, threads)
-    centred = thread_dict(
-        lambda key: Vectors(unit(sample[key].values - means[key][camera_of]), sample[key].present), sample, threads
-    )
+    centred = thread_dict(lambda key: _centred(sample[key], means[key], camera_of), sample, threads)
     first, second = _probable_pairs(_joined(centred, weights, threads), camera_of, threads)
 
     def transform(key: Key) -> Transform:
         vectors = centred[key]
         both = vectors.present[first] & vectors.present[second]
         pairs = np.stack([first[both], second[both]])
-        differences = vectors.values[pairs[0]] - vectors.values[pairs[1]]
         evidence = float(sightings[vectors.present].sum())
-        projection = _whitening(differences, evidence / (evidence + _HALF_TRUST_WHITENING))
+        projection = _whitening(vectors.values, pairs, evidence / (evidence + _HALF_TRUST_WHITENING))
         corrections = np.zeros(0, np.float32)
         if evidence >= _LEAST_TO_REDUCE:
-            shown = vectors.values[vectors.present]
-            projection = projection @ _main_axes(projection.T @ (shown.T @ shown) @ projection, sizes[key])
+            scatter = vectors.values.T @ vectors.values
+            projection = projection @ _main_axes(projection.T @ scatter @ projection, sizes[key])
             if len(names) > 1:
                 corrections = _corrections(unit(vectors.values @ projection), pairs, camera_of)
         return Transform(means[key], np.ascontiguousarray(projection, np.float32), corrections)
@@ -139,13 +138,26 @@ def _camera_means(vectors: Vectors, camera_of: np.ndarray, sightings: np.ndarray
     """Each camera's mean, shrunk towards the gallery's, which is shrunk towards zero."""
 
     def shrunk(rows: np.ndarray, prior: np.ndarray | float) -> np.ndarray:
-        total = sightings[rows] @ vectors.values[rows] + _HALF_TRUST_MEAN * prior
+        total = (sightings * rows) @ vectors.values + _HALF_TRUST_MEAN * prior
         return np.asarray(total / (sightings[rows].sum() + _HALF_TRUST_MEAN), np.float32)
 
     overall = shrunk(vectors.present, 0)
     return np.stack(
         [*(shrunk(vectors.present & (camera_of == c), overall) for c in range(camera_of.max() + 1)), overall]
     )
+
+
+def _centred(vectors: Vectors, means: np.ndarray, camera_of: np.ndarray) -> Vectors:
+    """Unit vectors again, and zeros where there is none."""
+    values = np.empty_like(vectors.values)
+    for rows in _pieces(len(values)):
+        values[rows] = unit(vectors.values[rows] - means[camera_of[rows]])
+    values[~vectors.present] = 0
+    return Vectors(values, vectors.present)
+
+
+def _pieces(count: int) -> Iterator[slice]:
+    return (slice(start, start + _PIECE) for start in range(0, count, _PIECE))
 
 
 def _probable_pairs(people: np.ndarray, camera_of: np.ndarray, threads: int) -> tuple[np.ndarray, np.ndarray]:
@@ -163,8 +175,12 @@ def _probable_pairs(people: np.ndarray, camera_of: np.ndarray, threads: int) -> 
     return first[mutual], second[mutual]
 
 
-def _whitening(differences: np.ndarray, trust: float) -> np.ndarray:
-    variances, directions = np.linalg.eigh((differences.T @ differences).astype(np.float64))
+def _whitening(values: np.ndarray, pairs: np.ndarray, trust: float) -> np.ndarray:
+    scatter = np.zeros((values.shape[1], values.shape[1]))
+    for some in _pieces(pairs.shape[1]):
+        differences = values[pairs[0, some]] - values[pairs[1, some]]
+        scatter += differences.T @ differences
+    variances, directions = np.linalg.eigh(scatter)
     relative = variances.clip(0) / max(variances.mean(), 1e-12)
     return np.asarray(directions / np.sqrt(trust * relative + (1 - trust) + _RIDGE), np.float32)
 

@@ -10,7 +10,7 @@ from reid_sdk.errors import blame
 from reid_sdk.parallel import thread_dict
 from reid_sdk.registry import Registry
 from reid_sdk.scoring.calibration import NO_CAMERA, UNCALIBRATED, Calibration, Cameras, calibrate
-from reid_sdk.vectors import Features, Key, Vectors
+from reid_sdk.vectors import Features, Key, Vectors, unit
 
 Reader = Callable[[Key], Iterable[Vectors]]
 """Yields a key's stored vectors in order, in pieces, so that raw and prepared never both fill memory."""
@@ -27,7 +27,11 @@ def prepared(registry: Registry, key: Key, vectors: Vectors) -> Vectors:
 def fit_calibration(registry: Registry, sample: Features, cameras: Cameras, threads: int) -> Calibration:
     if not registry.profile.scoring.calibrate:
         return UNCALIBRATED
-    features = thread_dict(lambda key: prepared(registry, key, sample[key]), registry.embeddings, threads)
+
+    def unit_vectors(key: Key) -> Vectors:
+        return Vectors(unit(prepared(registry, key, sample[key]).values), sample[key].present)
+
+    features = thread_dict(unit_vectors, registry.embeddings, threads)
     return calibrate(features, list(cameras), registry.photo_weights, registry.embeddings, threads)
 
 

@@ -4,6 +4,8 @@ One picture may be in shadow, cut off or badly parsed, and a backpack shows from
 """
 
 from dataclasses import dataclass
+from functools import cached_property, reduce
+from operator import iadd, imul
 
 import numpy as np
 
@@ -21,14 +23,19 @@ _STRANGER, _SAME_PERSON = 0.6, 0.8  # the cosines at which a look-alike counts f
 
 @dataclass(frozen=True)
 class LookAlikes:
-    """Both are (people, COUNT). A person's own picture has weight 1."""
+    """Both are (people, COUNT), and are read a column at a time. A person's own picture has weight 1."""
 
     rows: np.ndarray
     weights: np.ndarray
 
+    @cached_property
+    def totals(self) -> np.ndarray:
+        """Per person, the weight of their own picture and of their look-alikes."""
+        return np.asarray(1 + self.weights.sum(axis=1))
+
     @classmethod
     def none(cls, size: int) -> "LookAlikes":
-        return cls(np.zeros((size, COUNT), np.int32), np.zeros((size, COUNT), np.float32))
+        return cls(np.zeros((size, COUNT), np.int32, "F"), np.zeros((size, COUNT), np.float32, "F"))
 
     @classmethod
     def among(cls, people: np.ndarray, kinds: np.ndarray, threads: int) -> "LookAlikes":
@@ -50,18 +57,17 @@ class Corroborated:
     alone: np.ndarray
     look_alikes: LookAlikes
 
-    def _theirs(self, rows: Rows | int) -> tuple[np.ndarray, np.ndarray]:
-        """The look-alikes' weighted total, and their weight."""
-        weights, scores = self.look_alikes.weights[rows], self.alone.take(self.look_alikes.rows[rows], mode="wrap")
-        ones = np.ones(COUNT, np.float32)
-        return (scores * weights) @ ones, weights @ ones
+    def _theirs(self, rows: Rows) -> np.ndarray:
+        """The weighted total of the look-alikes' scores."""
+        links = zip(self.look_alikes.rows[rows].T, self.look_alikes.weights[rows].T, strict=True)
+        return reduce(iadd, (imul(self.alone.take(others, mode="clip"), weights) for others, weights in links))
 
     def scores(self, rows: Rows) -> np.ndarray:
-        total, weight = self._theirs(rows)
-        return np.minimum((self.alone[rows] + total) / (1 + weight), 1)[None]
+        return np.minimum((self.alone[rows] + self._theirs(rows)) / self.look_alikes.totals[rows], 1)[None]
 
     def explain(self, row: int, describe: Describer) -> Term | Explanation:
-        own, (total, weight) = self.description.explain(row, describe), map(float, self._theirs(row))
+        own, weight = self.description.explain(row, describe), float(self.look_alikes.weights[row].sum())
+        total = float(self._theirs(np.array([row]))[0])
         if not weight:
             return own
         own.weight, count = 1 / (1 + weight), np.count_nonzero(self.look_alikes.weights[row])

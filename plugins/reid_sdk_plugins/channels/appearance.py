@@ -12,7 +12,6 @@ from reid_sdk_plugins.networks import IMAGENET_STD, WEIGHTS, cache_sized, projec
 
 BANDS = {"body": 7, "upper_clothes": 2, "pants": 2, "shoes": 1, "hair": 1}
 WIDTH, FEATURE_FLOOR = 192, 1e-3
-_CELL = 8
 _EVENED_UNIT = 32
 """Levels per standard deviation, in the evened-out copy of a crop."""
 VARIANCE_FLOOR = 0.02
@@ -30,11 +29,11 @@ def network_input(pixels: np.ndarray) -> np.ndarray:
 
 def pooling_weights(labels: np.ndarray) -> np.ndarray:
     """(people, all regions' bands, cells), for the network's 16 x 8 grid of features."""
-    from reid_sdk_plugins.channels.kernels import band_weights, label_strips
+    from reid_sdk_plugins.channels.kernels import band_weights
 
-    strips = label_strips(labels, len(reid_sdk.LABELS), _CELL)
-    return np.concatenate(
-        [band_weights(strips, reid_sdk.members(region), bands, _CELL) for region, bands in BANDS.items()], axis=1
+    ids = [np.flatnonzero(reid_sdk.members(region)) for region in BANDS]
+    return np.hstack(
+        [band_weights(labels, own[0], own[-1], bands) for own, bands in zip(ids, BANDS.values(), strict=True)]
     )
 
 

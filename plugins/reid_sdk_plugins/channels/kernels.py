@@ -70,19 +70,6 @@ def cloth_windows(pixels: np.ndarray, labels: np.ndarray, label: int, size: int,
 
 
 @compiled
-def label_strips(labels: np.ndarray, classes: int, cell: int) -> np.ndarray:
-    """(people, classes, rows, strips): the pixels of each label in each row of each vertical strip."""
-    count, height, width = labels.shape
-    strips = np.zeros((count, classes, height, width // cell), np.uint8)
-    for person in range(count):
-        for y in range(height):
-            for offset in range(cell):
-                for strip in range(width // cell):
-                    strips[person, labels[person, y, strip * cell + offset], y, strip] += 1
-    return strips
-
-
-@compiled
 def _band_positions(row_areas: np.ndarray, bands: int) -> np.ndarray:
     """Where each row falls among a region's horizontal bands, from 0 to `bands` - 1.
 
@@ -98,33 +85,43 @@ def _band_positions(row_areas: np.ndarray, bands: int) -> np.ndarray:
 
 
 @compiled
-def band_weights(strips: np.ndarray, member: np.ndarray, bands: int, cell: int) -> np.ndarray:
-    """(people, bands, cells): each grid cell's share of each band of a region."""
-    count, classes, height, columns = strips.shape
-    weights = np.zeros((count, bands + 1, height // cell * columns), np.float32)
+def band_weights(labels: np.ndarray, lowest: int, highest: int, bands: int) -> np.ndarray:
+    """(people, bands, cells): each cell's share of each band of the region with these labels. Cells are 8 x 8."""
+    count, height, width = labels.shape
+    columns = width // 8
+    weights = np.zeros((count, bands + 1, height // 8 * columns), np.float32)
+    inside, areas = np.empty(height * width, np.uint8), np.empty(height, np.float32)
+    words = inside.view(np.uint64).reshape(height, columns)
     for person in range(count):
-        pixels, areas = np.zeros(height * columns, np.uint8), np.zeros(height, np.float32)
-        for label in range(classes):
-            if member[label]:
-                plane = strips[person, label].ravel()
-                for index in range(len(pixels)):
-                    pixels[index] += plane[index]
+        marks, own = labels[person].ravel(), weights[person]
+        for index in range(len(marks)):
+            inside[index] = (marks[index] >= np.uint8(lowest)) & (marks[index] <= np.uint8(highest))
         for y in range(height):
+            total = np.uint64(0)
             for column in range(columns):
-                areas[y] += pixels[y * columns + column]
-        positions, sums = _band_positions(areas, bands), np.full(bands + 1, cell, np.float32)
+                total += words[y, column]
+            areas[y] = _byte_sum(total)
+        positions, sums = _band_positions(areas, bands), np.full(bands + 1, 8, np.float32)
         for y in range(height):
             if areas[y]:
-                band, lower = int(positions[y]), positions[y] - np.float32(int(positions[y]))
+                band, lower = np.uint64(positions[y]), positions[y] - np.float32(int(positions[y]))
                 sums[band] += areas[y] * (1 - lower)
-                sums[band + 1] += areas[y] * lower
+                sums[band + np.uint64(1)] += areas[y] * lower
                 for column in range(columns):
-                    weights[person, band, y // cell * columns + column] += pixels[y * columns + column] * (1 - lower)
-                    weights[person, band + 1, y // cell * columns + column] += pixels[y * columns + column] * lower
-        for band in range(bands):
-            for index in range(weights.shape[2]):
-                weights[person, band, index] /= sums[band]
+                    cell, pixels = np.uint64(y // 8 * columns + column), _byte_sum(words[y, column])
+                    own[band, cell] += pixels - pixels * lower
+                    own[band + np.uint64(1), cell] += pixels * lower
+        for kept in range(bands):
+            row, total_area = own[kept], sums[kept]
+            for index in range(len(row)):
+                row[index] /= total_area
     return weights[:, :bands]
+
+
+@compiled
+def _byte_sum(word: np.uint64) -> np.float32:
+    """The product gathers all eight bytes in the top one."""
+    return np.float32(np.int32(word * np.uint64(0x0101010101010101) >> np.uint64(56)))
 
 
 @compiled
