@@ -5,7 +5,7 @@ A full-sized network learns first, and then teaches the slim one that ships.
 
 import copy
 from collections import deque
-from itertools import count
+from itertools import accumulate, count
 
 import cv2
 import numpy as np
@@ -30,9 +30,10 @@ from training.backbone import conv
 from training.export import doubled, export, output_step
 from training.fitting import as_batch, centred, fit
 
-FULL_STEPS, SLIM_STEPS, TEMPERATURE = 10_000, 9_000, 0.07
+FULL_STEPS, SLIM_STEPS, POLISH_STEPS = 10_000, 9_000, 12_000
 BAND_SIZE, UNIT = 40, 48
 REGION_WEIGHTS = {"body": 0.6, "upper_clothes": 0.2, "pants": 0.12, "shoes": 0.04, "hair": 0.04}
+_LARGEST_ACTIVATION = 12  # left alone, a few grow a hundred times larger, and take up the whole 8-bit range
 _REPLAYS, _KEPT_BATCHES = 3, 600  # making a batch takes longer than the slim network does to learn from it
 
 
@@ -96,18 +97,24 @@ class Slim(nn.Module):
         self.middle = backbone.keeping(full.stages[2], (0, 1, 4, 5))
         self.deep, self.shallow, self.bands = conv(96, WIDTH, relu=False), full.shallow, full.bands
 
+    def _features(self, patches: torch.Tensor) -> tuple[torch.Tensor, list[torch.Tensor]]:
+        shallow, *stream = accumulate(self.middle, lambda features, block: block(features), initial=self.early(patches))
+        return _grid(self.shallow(shallow), self.deep(stream[-1])), stream
+
     def shipped(self, patches: torch.Tensor) -> torch.Tensor:
-        shallow = self.early(patches)
-        return _grid(self.shallow(shallow), self.deep(self.middle(shallow)))
+        return self._features(patches)[0]
 
-    def forward(self, patches: torch.Tensor, pooling: torch.Tensor) -> torch.Tensor:
-        return self.bands(self.shipped(patches), pooling)  # type: ignore[no-any-return]
+    def forward(self, patches: torch.Tensor, pooling: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """The people's vectors, and by how much the activations are too large."""
+        grid, stream = self._features(patches)
+        excess = torch.stack([(features.abs() - _LARGEST_ACTIVATION).relu().mean() for features in stream]).sum()
+        return self.bands(grid, pooling), excess
 
 
-def _contrast(people: torch.Tensor) -> torch.Tensor:
+def _contrast(people: torch.Tensor, temperature: float = 0.07) -> torch.Tensor:
     """The second half of a batch shows the people of the first."""
     with torch.autocast("cpu", enabled=False):
-        logits = people @ people.T / TEMPERATURE - 1e4 * torch.eye(len(people))
+        logits = people @ people.T / temperature - 1e4 * torch.eye(len(people))
         return functional.cross_entropy(logits, torch.arange(len(people)).roll(len(people) // 2))
 
 
@@ -128,11 +135,13 @@ def train_slim(full: Full, lessons: Lessons) -> Slim:
     kept: deque[tuple[np.ndarray, torch.Tensor, torch.Tensor]] = deque(maxlen=_KEPT_BATCHES)
 
     @torch.compile
-    def graded(patches: torch.Tensor, pooling: torch.Tensor, taught: torch.Tensor) -> torch.Tensor:
-        people = slim(patches, pooling)
-        return 8 * (people - taught).square().sum(1).mean() + 0.3 * _contrast(people)  # type: ignore[no-any-return]
+    def graded(patches: torch.Tensor, pooling: torch.Tensor, taught: torch.Tensor, polishing: bool) -> torch.Tensor:
+        people, excess = slim(patches, pooling)
+        contrast = 6 * _contrast(people, 0.05) if polishing else 0.3 * _contrast(people)
+        return 8 * (people - taught).square().sum(1).mean() + contrast + 3 * excess  # type: ignore[no-any-return]
 
-    def loss() -> torch.Tensor:
+    def loss(polishing: bool) -> torch.Tensor:
+        slim.train(not polishing)  # a batch of look-alikes has statistics of its own, which the channel never sees
         if next(steps) % _REPLAYS == 0:
             pictures = lessons.batch()[0]
             pooling = torch.from_numpy(pooling_weights(parser.parse([Crop(picture) for picture in pictures])))
@@ -141,9 +150,10 @@ def train_slim(full: Full, lessons: Lessons) -> Slim:
         pictures, pooling, taught = kept[lessons.rng.integers(len(kept))]
         if lessons.rng.random() < 0.5:  # a mirror image is the same person
             pictures, pooling = pictures[:, :, ::-1].copy(), pooling.unflatten(2, (16, 8)).flip(3).flatten(2)
-        return graded(centred(network_input(pictures), UNIT), pooling, taught)
+        return graded(centred(network_input(pictures), UNIT), pooling, taught, polishing)
 
-    fit(slim, loss, steps=SLIM_STEPS, rate=4e-3, name="appearance")
+    fit(slim, lambda: loss(False), steps=SLIM_STEPS, rate=4e-3, name="appearance-slim")
+    fit(slim, lambda: loss(True), steps=POLISH_STEPS, rate=1.2e-3, name="appearance")
     return slim
 
 

@@ -16,8 +16,11 @@ from onnxruntime import quantization
 from torch import nn
 from torch.nn import functional
 
+from reid_sdk import OnnxModel
 from reid_sdk_plugins.networks import MIDDLE
 from training.paths import WEIGHTS
+
+_MOST_ROUNDING_ERROR = 0.03
 
 
 class _OnBytes(nn.Module):
@@ -54,7 +57,7 @@ def export(model: nn.Module, name: str, examples: list[np.ndarray], unit: float,
     target, on_bytes = WEIGHTS / f"{name}.onnx", _OnBytes(model, unit)
     centred = [batch.transpose(0, 3, 1, 2).astype(np.float32) - MIDDLE for batch in examples]
     with tempfile.TemporaryDirectory() as folder:
-        exact = Path(folder) / "exact.onnx"
+        exact, rounded = Path(folder) / "exact.onnx", Path(folder) / "rounded.onnx"
         torch.onnx.export(
             on_bytes.eval(),
             (torch.from_numpy(centred[0]),),
@@ -69,7 +72,7 @@ def export(model: nn.Module, name: str, examples: list[np.ndarray], unit: float,
         # 7-bit weights: with 8, sums saturate on processors that lack VNNI, and results would differ there.
         quantization.quantize_static(
             onnx.load(exact),
-            target,
+            rounded,
             _Examples(centred),
             op_types_to_quantize=["Conv", "Add", "Relu", "Gather", "Transpose"],
             per_channel=True,
@@ -82,8 +85,18 @@ def export(model: nn.Module, name: str, examples: list[np.ndarray], unit: float,
                 "TensorQuantOverrides": {"input": [as_given]},
             },
         )
-    onnx.save(_with_byte_ends(onnx.load(target), examples[0].shape[1:], byte_output), target)
+        _check_rounding(exact, rounded, centred[-1])
+        onnx.save(_with_byte_ends(onnx.load(rounded), examples[0].shape[1:], byte_output), target)
     return target
+
+
+def _check_rounding(exact: Path, rounded: Path, batch: np.ndarray) -> None:
+    """A tensor has one 8-bit range, so a few very large activations blur all the others."""
+    wanted, given = (OnnxModel(path)(batch) for path in (exact, rounded))
+    error = np.square(given - wanted).mean() / wanted.var(axis=0).mean()
+    print(f"Rounding to 8 bits adds {error:.1%} to the output's variance.")
+    if error > _MOST_ROUNDING_ERROR:
+        raise SystemExit("That is too much to ship. Train with a penalty on large activations.")
 
 
 def _with_byte_ends(network: onnx.ModelProto, shape: tuple[int, ...], byte_output: bool) -> onnx.ModelProto:
