@@ -93,6 +93,10 @@ def slim(student: Student, lessons: Lessons) -> None:
 
 def ship(student: Student, lessons: Lessons) -> None:
     student.get_parameter("head.2.bias").data[CLASSES.index("hat") :: len(CLASSES)] -= _HAT_HANDICAP
+    # onnxruntime's fast convolution wants eight outputs at a time. A copy of the first class never wins.
+    for parameter in student.head[2].parameters():
+        cells = parameter.data.unflatten(0, (4, len(CLASSES)))
+        parameter.data = torch.cat([cells, cells[:, :1]], 1).flatten(0, 1)
     export(student, "parser", [network_input(lessons.batch()[0]) for _ in range(16)], UNIT, byte_output=True)
 
 
