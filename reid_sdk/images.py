@@ -25,9 +25,10 @@ _BACKDROP = (128, 128, 128, 255)
 def read_bytes(path: PathLike) -> bytes:
     try:
         with open(path, "rb", buffering=0) as file:
-            if (status := os.fstat(file.fileno())).st_size > MAX_FILE_BYTES:
+            if (size := os.fstat(file.fileno()).st_size) > MAX_FILE_BYTES:
                 raise ImageError(f"the file is larger than the limit of {MAX_FILE_BYTES // 10**6} MB")
-            return file.readall() if status.st_size else io.BufferedReader(file).read(MAX_FILE_BYTES)
+            data = file.read(size)  # one system call, where readall makes four; a pipe has no size
+            return data if 0 < size == len(data) else data + io.BufferedReader(file).read(MAX_FILE_BYTES)
     except (OSError, ValueError) as error:
         raise ImageError(getattr(error, "strerror", None) or str(error)) from error
 

@@ -223,7 +223,11 @@ class Indexer:
 
     def _outcomes(self) -> Iterator[Outcome]:
         size = 2 if self.request.detect else min(pipeline.BATCH, len(self._sources) // self.threads + 1)
-        pictures = batches(self._pending(videos=False), size)
+        pending = self._pending(videos=False)
+        if all(isinstance(source, str) for source in self._sources):
+            # Many files at a time: a few, as each batch starts, would fight its worker for the GIL.
+            pending = chain.from_iterable(batches(pending, COMMIT_ROWS))
+        pictures = batches(pending, size)
         if self.request.ray:
             from reid_sdk.gallery.cluster import run_on_ray
 
