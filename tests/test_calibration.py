@@ -6,7 +6,7 @@ from conftest import names
 
 from reid_sdk.evaluation.metrics import average_precision, match_ranks
 from reid_sdk.scoring import reranking
-from reid_sdk.scoring.calibration import calibrate
+from reid_sdk.scoring.calibration import SAMPLE_SIZE, calibrate, sample_rows
 from reid_sdk.vectors import Key, Vectors, unit
 
 KEY = Key("body", "test")
@@ -110,3 +110,8 @@ def test_it_is_stored_refreshed_and_blind_to_queries(empty, few, figures, red):
     assert type(empty).open(empty.path).search(images=[red]) == before
     empty.add(figures)
     assert stored.read_bytes() != small
+
+
+def test_copies_of_a_picture_do_not_crowd_others_out_of_the_sample():
+    digests = np.random.default_rng(0).permutation(2 * SAMPLE_SIZE).repeat(10)
+    assert digests[sample_rows(digests)].tolist() == list(range(SAMPLE_SIZE))

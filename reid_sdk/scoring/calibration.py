@@ -67,8 +67,8 @@ UNCALIBRATED = Calibration((), {})
 
 
 def sample_rows(digests: np.ndarray) -> np.ndarray:
-    """The rows with the lowest digests: a sample that changes little as a gallery grows."""
-    return np.argsort(digests, kind="stable")[:SAMPLE_SIZE]
+    """The rows with the lowest digests: a sample that changes little as a gallery grows. Copies take one place."""
+    return np.unique(digests, return_index=True)[1][:SAMPLE_SIZE]
 
 
 def calibrate(
