@@ -12,6 +12,7 @@ import numpy as np
 
 from reid_sdk.component import Device
 from reid_sdk.errors import ModelError
+from reid_sdk.parallel import slices
 
 _BATCH_BYTES, _LEAST_BATCH = 2**21, 8  # of input: larger batches fall out of the processor's cache
 _NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"
@@ -76,8 +77,8 @@ class OnnxModel:
         """The first output, or the named one, for any number of inputs."""
         fixed = self.input_shape[0]
         size, results = fixed or max(_BATCH_BYTES // max(batch[:1].nbytes, 1), _LEAST_BATCH), []
-        for start in range(0, len(batch), size):
-            part = batch[start : start + size]
+        for rows in slices(len(batch), size):
+            part = batch[rows]
             padded = np.resize(part, (size, *part.shape[1:])) if fixed and len(part) < size else part
             try:
                 results.append(self._session.run(output and [output], {self._input.name: padded})[0][: len(part)])

@@ -28,6 +28,10 @@ def batches(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
         yield batch
 
 
+def slices(count: int, size: int) -> Iterator[slice]:
+    return (slice(start, start + size) for start in range(0, count, size))
+
+
 def in_order(start: Callable[[Item], Future[Result]], items: Iterable[Item], ahead: int) -> Iterator[Result]:
     """Results in the order of `items`, with at most `ahead` under way, so that memory stays flat."""
     pending: deque[Future[Result]] = deque()

@@ -38,10 +38,9 @@ def stored_arrays(path: Path) -> dict[str, np.ndarray]:
 
 def project(bands: np.ndarray, path: Path, name: str) -> np.ndarray:
     """Centre (people, bands, d) and map each band by its own stored matrix."""
-    centred = (bands - stored_arrays(path)[f"{name} mean"]).astype(np.float32, copy=False).swapaxes(0, 1)
+    centred = (bands - stored_arrays(path)[f"{name} mean"]).astype(np.float32, copy=False)
     # A product per person, so that a vector does not depend on the rest of its batch.
-    products = np.ascontiguousarray(centred)[:, :, None] @ stored_arrays(path)[f"{name} matrix"][..., None, :, :]
-    return np.asarray(products[:, :, 0].swapaxes(0, 1))
+    return np.asarray((centred[:, :, None] @ stored_arrays(path)[f"{name} matrix"])[:, :, 0])
 
 
 class ModelFile(reid_sdk.Options):

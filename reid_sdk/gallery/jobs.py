@@ -104,9 +104,11 @@ def _measure(
     try:
         people = pipeline.parse_people(registry, [crop for _, _, crop in batch])
     except ImageError:  # the parser refuses one of them, for want of its mask, say
-        if not (batch := [(job, number, crop) for job, number, crop in batch if _parses(registry, job, crop, failed)]):
+        accepted = [(entry, one) for entry in batch if (one := _parse_alone(registry, entry[0], entry[2], failed))]
+        if not accepted:
             return [], {}
-        people = pipeline.parse_people(registry, [crop for _, _, crop in batch])
+        batch, alone = [entry for entry, _ in accepted], [one for _, one in accepted]
+        people = People(np.concatenate([one.pixels for one in alone]), np.concatenate([one.labels for one in alone]))
     rows, kept = [], []
     for place, (job, number, crop) in enumerate(batch):
         if job.detect is None and crop.box is None and is_scene(crop, people.labels[place]):
@@ -121,10 +123,9 @@ def _measure(
     return rows, to_columns(registry, people, pipeline.measure(registry, people))
 
 
-def _parses(registry: Registry, job: Job, crop: Crop, failed: dict[str, tuple[str, str]]) -> bool:
+def _parse_alone(registry: Registry, job: Job, crop: Crop, failed: dict[str, tuple[str, str]]) -> People | None:
     try:
-        pipeline.parse_people(registry, [crop])
+        return pipeline.parse_people(registry, [crop])
     except ImageError as error:
         failed[job.fields["source"]] = job.name, str(error)
-        return False
-    return True
+        return None

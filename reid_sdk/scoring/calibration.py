@@ -6,13 +6,13 @@ towards how the others see the same people. Each step fades out as the evidence 
 vectors as the channel made them.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from reid_sdk.parallel import thread_dict, thread_map
+from reid_sdk.parallel import slices, thread_dict, thread_map
 from reid_sdk.scoring.neighbours import nearest, summarise_nearby
 from reid_sdk.vectors import Features, Key, Vectors, unit
 
@@ -150,14 +150,10 @@ def _camera_means(vectors: Vectors, camera_of: np.ndarray, sightings: np.ndarray
 def _centred(vectors: Vectors, means: np.ndarray, camera_of: np.ndarray) -> Vectors:
     """Unit vectors again, and zeros where there is none."""
     values = np.empty_like(vectors.values)
-    for rows in _pieces(len(values)):
+    for rows in slices(len(values), _PIECE):
         values[rows] = unit(vectors.values[rows] - means[camera_of[rows]])
     values[~vectors.present] = 0
     return Vectors(values, vectors.present)
-
-
-def _pieces(count: int) -> Iterator[slice]:
-    return (slice(start, start + _PIECE) for start in range(0, count, _PIECE))
 
 
 def _probable_pairs(people: np.ndarray, camera_of: np.ndarray, threads: int) -> tuple[np.ndarray, np.ndarray]:
@@ -177,7 +173,7 @@ def _probable_pairs(people: np.ndarray, camera_of: np.ndarray, threads: int) -> 
 
 def _whitening(values: np.ndarray, pairs: np.ndarray, trust: float) -> np.ndarray:
     scatter = np.zeros((values.shape[1], values.shape[1]))
-    for some in _pieces(pairs.shape[1]):
+    for some in slices(pairs.shape[1], _PIECE):
         differences = values[pairs[0, some]] - values[pairs[1, some]]
         scatter += differences.T @ differences
     variances, directions = np.linalg.eigh(scatter)

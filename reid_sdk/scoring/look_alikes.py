@@ -4,8 +4,7 @@ One picture may be in shadow, cut off or badly parsed, and a backpack shows from
 """
 
 from dataclasses import dataclass
-from functools import cached_property, reduce
-from operator import iadd, imul
+from functools import cached_property
 
 import numpy as np
 
@@ -59,17 +58,19 @@ class Corroborated:
 
     def _theirs(self, rows: Rows) -> np.ndarray:
         """The weighted total of the look-alikes' scores."""
-        links = zip(self.look_alikes.rows[rows].T, self.look_alikes.weights[rows].T, strict=True)
-        return reduce(iadd, (imul(self.alone.take(others, mode="clip"), weights) for others, weights in links))
+        total = np.zeros_like(self.alone[rows])
+        for others, weights in zip(self.look_alikes.rows[rows].T, self.look_alikes.weights[rows].T, strict=True):
+            total += self.alone.take(others, mode="clip") * weights
+        return total
 
     def scores(self, rows: Rows) -> np.ndarray:
         return np.minimum((self.alone[rows] + self._theirs(rows)) / self.look_alikes.totals[rows], 1)[None]
 
     def explain(self, row: int, describe: Describer) -> Term | Explanation:
         own, weight = self.description.explain(row, describe), float(self.look_alikes.weights[row].sum())
-        total = float(self._theirs(np.array([row]))[0])
         if not weight:
             return own
+        total = float(self._theirs(np.array([row]))[0])
         own.weight, count = 1 / (1 + weight), np.count_nonzero(self.look_alikes.weights[row])
         found = f"{count} similar picture{'s' * int(count > 1)}"
         theirs = Term(region=BODY, channel="look-alikes", similarity=total / weight, weight=1 - own.weight, found=found)

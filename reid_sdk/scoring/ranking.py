@@ -7,7 +7,7 @@ import numpy as np
 
 from reid_sdk.errors import QueryError, blame
 from reid_sdk.labels import BODY
-from reid_sdk.parallel import thread_map
+from reid_sdk.parallel import slices, thread_map
 from reid_sdk.registry import Registry
 from reid_sdk.scoring import reranking
 from reid_sdk.scoring.candidates import Candidates
@@ -23,8 +23,7 @@ _CELLS = 2**17  # scores worked on at once: they stay in the cache
 
 def all_scores(node: Node, size: int, threads: int = 1, queries: int = 1) -> np.ndarray:
     """(queries, size)."""
-    step = max(_CELLS // queries, 1)
-    pieces = list(thread_map(node.scores, (slice(start, start + step) for start in range(0, size, step)), threads))
+    pieces = list(thread_map(node.scores, slices(size, max(_CELLS // queries, 1)), threads))
     return pieces[0] if len(pieces) == 1 else np.concatenate([np.zeros((queries, 0), np.float32), *pieces], axis=1)
 
 
@@ -102,14 +101,14 @@ def rank(
 
 def photo_rows(photos: Photos, rerank: bool, threads: int) -> Iterator[np.ndarray]:
     """The same scores as `rank` gives each photo alone, many at a time and in order."""
-    candidates, step = photos.candidates, 32
+    candidates = photos.candidates
 
-    def block(start: int) -> np.ndarray:
-        some = Photos(candidates, {key: vectors[start : start + step] for key, vectors in photos.queries.items()})
+    def block(rows: slice) -> np.ndarray:
+        some = Photos(candidates, {key: vectors[rows] for key, vectors in photos.queries.items()})
         scores = all_scores(some, candidates.size, queries=some.count)
         return np.stack([reranked(candidates, some, row)[1] for row in scores]) if rerank else scores
 
-    return thread_map(block, range(0, photos.count, step), threads)
+    return thread_map(block, slices(photos.count, 32), threads)
 
 
 def in_words(registry: Registry, key: Key, vector: np.ndarray) -> str | None:
