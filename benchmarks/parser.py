@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.shared import table
 from benchmarks.timing import milliseconds
 from reid_sdk import LABEL_IDS, LABELS, Crop, Registry
-from reid_sdk.labels import CROP_SIZE
+from reid_sdk.core.labels import CROP_SIZE
 from reid_sdk_plugins.parsers.builtin import TOO_SMALL
 from training import ccp
 from training.segmentation import iou_per_class

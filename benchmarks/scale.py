@@ -13,8 +13,8 @@ import pyarrow as pa
 from benchmarks.shared import MARKET, table
 from benchmarks.timing import milliseconds, with_peak_memory
 from reid_sdk import Gallery
-from reid_sdk.gallery.rows import FIXED
-from reid_sdk.gallery.store import Store
+from reid_sdk.gallery.storage.rows import FIXED
+from reid_sdk.gallery.storage.store import Store
 
 MILLION = 1_000_000
 

@@ -11,7 +11,7 @@ from scipy.optimize import linear_sum_assignment
 
 from benchmarks.shared import DATA, YOLOX_NANO, table
 from reid_sdk import Extractor, Gallery, Profile, SceneError
-from reid_sdk.scenes.video import frames_of
+from reid_sdk.media.video import frames_of
 
 PENN_FUDAN = DATA / "PennFudanPed"
 VIDEOS = (DATA / "one-by-one-person-detection.mp4", DATA / "vtest.avi")
@@ -40,7 +40,7 @@ def detection(photos: list[Path]) -> Iterator[list[object]]:
         extractor.detect(photos[0])
         started = time.perf_counter()
         found = [extractor.detect(photo) for photo in photos]
-        rate, right = len(photos) / (time.perf_counter() - started), sum(map(hits, found, truth))
+        rate, right = len(photos) / (time.perf_counter() - started), sum(map(hits, found, truth, strict=False))
         yield [name, 100 * right / sum(map(len, truth)), 100 * right / sum(map(len, found)), rate]
 
 

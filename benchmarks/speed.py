@@ -13,15 +13,16 @@ from functools import partial
 from itertools import cycle
 from pathlib import Path
 
-import httpx
+import httpx2
 import numpy as np
 
 from benchmarks import scale
 from benchmarks.osnet import Osnet
 from benchmarks.shared import MARKET, table
 from benchmarks.timing import cli, milliseconds, process
-from reid_sdk import Extractor, Gallery, images
-from reid_sdk.crops import cut
+from reid_sdk import Extractor, Gallery
+from reid_sdk.media import images
+from reid_sdk.media.crops import cut
 
 TEXTS = ("red upper clothes, black pants", "white checkered upper clothes", "dark hair, blue shirt, no hat")
 QUERIES = sorted((MARKET / "query").glob("*.jpg"))[::100]
@@ -81,13 +82,13 @@ def python(case: Case) -> Iterator[Row]:
 
 
 @contextmanager
-def _served(gallery: Path) -> Iterator[httpx.Client]:
+def _served(gallery: Path) -> Iterator[httpx2.Client]:
     command = [sys.executable, "-m", "reid_sdk", "serve", "--gallery", str(gallery), "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             assert server.stderr
-            hooks = {"response": [httpx.Response.raise_for_status]}
-            with httpx.Client(
+            hooks = {"response": [httpx2.Response.raise_for_status]}
+            with httpx2.Client(
                 base_url=server.stderr.readline().split()[-1], trust_env=False, event_hooks=hooks
             ) as client:
                 yield client

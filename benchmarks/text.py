@@ -41,12 +41,12 @@ class Labelled:
     identities: np.ndarray
 
     @classmethod
-    def market(cls, split: str, profile: str, scratch: Path) -> "Labelled":
+    def market(cls, split: str, profile: str, scratch: Path) -> Labelled:
         gallery = Gallery.create(scratch / f"{split}-{profile}", profile, exist_ok=True)
         gallery.add(MARKET / f"bounding_box_{split}")
         return cls(gallery, np.array([Path(str(path)).name.split("_")[0] for path in gallery.paths]))
 
-    def without_look_alikes(self) -> "Labelled":
+    def without_look_alikes(self) -> Labelled:
         uncalibrated = Profile.load("default").updated({"scoring": {"calibrate": False}})
         return Labelled(Gallery.open(self.gallery.path, uncalibrated), self.identities)
 

@@ -58,7 +58,7 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f" Did you mean '{close[0]}'?" if close else ""
 
 
-def summarise(error: "ValidationError") -> str:
+def summarise(error: ValidationError) -> str:
     problems = [(".".join(map(str, item["loc"])), item["msg"].removeprefix("Value error, ")) for item in error.errors()]
     return "; ".join(f"{place}: {message}" if place else message for place, message in problems[:5])
 

@@ -2,29 +2,29 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
+from itertools import batched
 
 import numpy as np
 
-from reid_sdk import images, pipeline
-from reid_sdk.channel import Channel
-from reid_sdk.component import Device
-from reid_sdk.crops import DECODED_SIDE, Crop, cut
-from reid_sdk.description import Description, describe_person
-from reid_sdk.descriptor import Descriptor, column_of, to_columns, to_descriptors, to_features
+from reid_sdk._support.parallel import thread_count, thread_map
+from reid_sdk.core.vectors import Key
 from reid_sdk.errors import SceneError
-from reid_sdk.images import ColorOrder, ImageLike
-from reid_sdk.models import check_device
-from reid_sdk.parallel import batches, thread_count, thread_map
-from reid_sdk.parsing import Parsing
-from reid_sdk.profile import ProfileLike
-from reid_sdk.registry import Registry
-from reid_sdk.scenes.detection import find_people, is_scene
+from reid_sdk.extraction import pipeline
+from reid_sdk.extraction.descriptor import Descriptor, column_of, to_columns, to_descriptors, to_features
+from reid_sdk.extraction.detection import find_people, is_scene
+from reid_sdk.extraction.parsing import Parsing
+from reid_sdk.media import images
+from reid_sdk.media.crops import DECODED_SIDE, Crop, cut
+from reid_sdk.media.images import ColorOrder, ImageLike
+from reid_sdk.plugin.channel import Channel
+from reid_sdk.plugin.component import Device
+from reid_sdk.plugin.models import check_device
+from reid_sdk.profiles.profile import ProfileLike
+from reid_sdk.profiles.registry import Registry
 from reid_sdk.scoring.comparison import Comparison, compare_people, similarity_matrix
+from reid_sdk.scoring.description import Description, describe_person
 from reid_sdk.scoring.photos import photo_keys
-from reid_sdk.vectors import Key
 
-Item = TypeVar("Item")
 Boxes = Sequence[Sequence[float]] | np.ndarray
 
 
@@ -60,7 +60,7 @@ class Extractor:
     def people(self, photos: Sequence[ImageLike | Descriptor]) -> list[Descriptor]:
         """A descriptor for each of many photos of one person."""
 
-        def describe(some: list[ImageLike]) -> list[Descriptor]:
+        def describe(some: Sequence[ImageLike]) -> list[Descriptor]:
             return self._descriptors(
                 [Crop(images.load(photo, at_least=DECODED_SIDE), _path_of(photo)).shrunk() for photo in some]
             )
@@ -68,11 +68,13 @@ class Extractor:
         made = iter(self._in_batches(describe, [photo for photo in photos if not isinstance(photo, Descriptor)]))
         return [photo if isinstance(photo, Descriptor) else next(made) for photo in photos]
 
-    def _in_batches(self, work: Callable[[list[Item]], list[Descriptor]], items: Sequence[Item]) -> list[Descriptor]:
-        size = min(pipeline.BATCH, -(-len(items) // self.threads))
-        return [one for batch in thread_map(work, batches(items, size), self.threads) for one in batch]
+    def _in_batches[Item](
+        self, work: Callable[[Sequence[Item]], list[Descriptor]], items: Sequence[Item]
+    ) -> list[Descriptor]:
+        size = min(pipeline.BATCH, max(-(-len(items) // self.threads), 1))
+        return [one for batch in thread_map(work, batched(items, size), self.threads) for one in batch]
 
-    def _descriptors(self, crops: list[Crop]) -> list[Descriptor]:
+    def _descriptors(self, crops: Sequence[Crop]) -> list[Descriptor]:
         people = pipeline.parse_people(self.registry, crops)
         for crop, labels in zip(crops, people.labels, strict=True):
             if crop.box is None and is_scene(crop, labels):

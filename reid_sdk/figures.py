@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from reid_sdk.labels import LABEL_IDS
+from reid_sdk.core.labels import LABEL_IDS
 
 Rgb = tuple[int, int, int]
 _WIDTH, _HEIGHT = 256, 512  # drawn at twice the final size, for smooth edges

@@ -1,12 +1,12 @@
 """One-line forms of the `Extractor` methods. For many calls, keep an `Extractor`."""
 
-from reid_sdk.description import Description
-from reid_sdk.descriptor import Descriptor
+from reid_sdk.extraction.descriptor import Descriptor
+from reid_sdk.extraction.parsing import Parsing
 from reid_sdk.extractor import Extractor
-from reid_sdk.images import ImageLike
-from reid_sdk.parsing import Parsing
-from reid_sdk.profile import ProfileLike
+from reid_sdk.media.images import ImageLike
+from reid_sdk.profiles.profile import ProfileLike
 from reid_sdk.scoring.comparison import Comparison
+from reid_sdk.scoring.description import Description
 
 
 def parse(image: ImageLike, profile: ProfileLike = "default") -> Parsing:

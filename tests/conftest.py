@@ -1,18 +1,13 @@
-import os
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from support import SHARED, available
+from toys import BLOBS, Blobs
 
 import reid_sdk
 from reid_sdk.demo import write_figures
-
-ROOT = Path(__file__).parents[1]
-SHARED = ROOT.parent / "shared" / "data"
-DATA = Path(os.environ.get("REID_DATA", "~/.cache/reid-data")).expanduser()
+from reid_sdk.media.images import load
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -67,15 +62,19 @@ def extractor():
     return reid_sdk.Extractor()
 
 
-def available(path):
-    if not path.exists():
-        pytest.skip(f"needs {path.name}")
-    return path
-
-
 @pytest.fixture(scope="session")
 def ccp():
     return available(SHARED / "ccp-sample")
+
+
+@pytest.fixture(scope="session")
+def people(figures, red):
+    return load(red), load(figures / "yellow-plain-top_navy-pants_c1.png")
+
+
+@pytest.fixture
+def watching(tmp_path):
+    return reid_sdk.Gallery.create(tmp_path / "gallery.reid", BLOBS, plugins=[Blobs()])
 
 
 @pytest.fixture
@@ -93,15 +92,3 @@ def cli(tmp_path, monkeypatch, capsys):
         return output
 
     return invoke
-
-
-def python(*arguments, check=True, **options):
-    done = subprocess.run(
-        [sys.executable, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options
-    )
-    assert done.returncode == 0 or not check, done.stdout + done.stderr
-    return done
-
-
-def names(matches):
-    return [Path(match.path).name for match in matches]

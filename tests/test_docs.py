@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, python
+from support import ROOT, python
 
 import reid_sdk
 

@@ -1,11 +1,17 @@
 """Small plugins for the tests, and a way to install more."""
 
+import os
+import signal
 import textwrap
 
 import cv2
 import numpy as np
 
 import reid_sdk
+from reid_sdk import LABEL_IDS, People
+
+BLOBS = reid_sdk.Profile.load("default").updated({"detector": {"name": "blobs"}})
+TOP = LABEL_IDS["upper_clothes"]
 
 
 class Brightness(reid_sdk.Channel):
@@ -20,6 +26,21 @@ class Brightness(reid_sdk.Channel):
         return 1 - np.abs(gallery[:, 0] - query[0])
 
 
+class Mortal(Brightness):
+    """Kills the worker that first runs it."""
+
+    version = "1"
+
+    def __init__(self, marker):
+        self.marker, self.driver = marker, os.getpid()
+
+    def extract(self, region):
+        if os.getpid() != self.driver and not self.marker.exists():
+            self.marker.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return super().extract(region)
+
+
 class Blobs(reid_sdk.Detector):
     """Finds figures pasted on a black scene."""
 
@@ -29,6 +50,12 @@ class Blobs(reid_sdk.Detector):
         lit = cv2.morphologyEx((frame.max(axis=2) > 60).astype(np.uint8), cv2.MORPH_CLOSE, np.ones((9, 9)))
         boxes = cv2.connectedComponentsWithStats(lit)[2][1:]
         return [(x, y, x + width, y + height, 0.9) for x, y, width, height, area in boxes if area > 5000]
+
+
+def region_of(pixels, mask=None):
+    pixels = np.broadcast_to(np.asarray(pixels, np.uint8), (128, 64, 3))
+    labels = np.full((128, 64), TOP, np.uint8) if mask is None else mask.astype(np.uint8) * TOP
+    return People(pixels[None], labels[None]).region(0, "upper_clothes")
 
 
 def scene(*placed, size=(320, 640)):

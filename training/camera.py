@@ -17,7 +17,7 @@ class Camera:
     resolution: float
 
     @classmethod
-    def random(cls, rng: np.random.Generator, harshness: float) -> "Camera":
+    def random(cls, rng: np.random.Generator, harshness: float) -> Camera:
         """At harshness 1, cameras differ about as much as those of one outdoor site."""
         return cls(
             gains=np.exp(rng.normal(-0.12, 0.14 * harshness**0.7) + rng.normal(0, 0.04 * harshness, 3)),

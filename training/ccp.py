@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from scipy import io, ndimage
 
-from reid_sdk.labels import LABEL_IDS
+from reid_sdk.core.labels import LABEL_IDS
 from training.paths import CCP
 
 VALIDATION = range(1, 101)

@@ -8,7 +8,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from reid_sdk.labels import LABELS
+from reid_sdk.core.labels import LABELS
 from reid_sdk_plugins.parsers.builtin import CLASSES, TOO_SMALL, network_input
 from training import backbone
 from training.backbone import Residual, conv

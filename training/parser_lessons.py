@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
+from reid_sdk.core.labels import CROP_SIZE, LABEL_IDS
 from reid_sdk.figures import Outfit, Rgb, draw_figure
-from reid_sdk.labels import CROP_SIZE, LABEL_IDS
 from training import fabrics
 from training.camera import Camera
 from training.people import People
@@ -41,7 +41,7 @@ class Lessons:
 
         outfit = Outfit(
             top=colour(), bottom=colour(), accent=colour(), shoes=colour(),
-            pattern=rng.choice(["plain", "plain", "checkered", "horizontal", "vertical", "dots"]),
+            pattern=str(rng.choice(["plain", "plain", "checkered", "horizontal", "vertical", "dots"])),
             hair=((36, 28, 24), (110, 70, 40), (214, 180, 110), (170, 170, 170))[rng.integers(4)],
             hat=colour() if rng.random() < 0.3 else None, bag=colour() if rng.random() < 0.3 else None,
             long_sleeves=rng.random() < 0.5, shorts=rng.random() < 0.3,

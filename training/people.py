@@ -5,7 +5,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from reid_sdk.labels import LABEL_IDS, LABELS
+from reid_sdk.core.labels import LABEL_IDS, LABELS
 from training import ccp
 from training.paths import WORK
 

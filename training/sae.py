@@ -183,7 +183,7 @@ class Lessons:
                 strap,
                 rng.normal(0, 1.1),
                 rng,
-                rng.choice((0, 1, -1)),
+                int(rng.choice((0, 1, -1))),
             )
         picture, labels = self.scenes.crop(image, labels, keep_street=True, clutter=1e-6 if sharp else 0.4)
         mask = (labels == LABEL_IDS[region]).astype(np.float32)

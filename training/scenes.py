@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from reid_sdk.labels import CROP_HEIGHT, CROP_SIZE, CROP_WIDTH, LABEL_IDS
+from reid_sdk.core.labels import CROP_HEIGHT, CROP_SIZE, CROP_WIDTH, LABEL_IDS
 from training.people import People, streets
 
 Sample = tuple[np.ndarray, np.ndarray]

@@ -14,7 +14,7 @@ from torch import nn
 from torch.nn import functional
 from transformers import AutoModel
 
-from reid_sdk.labels import LABELS
+from reid_sdk.core.labels import LABELS
 from training import ccp
 from training.fitting import PRECISION, as_batch, fit
 from training.paths import LIP, WORK

@@ -12,7 +12,7 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
-from reid_sdk.labels import LABEL_IDS
+from reid_sdk.core.labels import LABEL_IDS
 from training import fabrics
 from training.people import People
 from training.scenes import Sample, add_bag, turn_head_away
@@ -66,7 +66,7 @@ class Body:
     clothed: np.ndarray
 
     @classmethod
-    def of(cls, image: np.ndarray, labels: np.ndarray) -> "Body":
+    def of(cls, image: np.ndarray, labels: np.ndarray) -> Body:
         slots = _SLOT[labels]
         sheet_x, sheet_y, shading = np.zeros((3, *labels.shape), np.float32)
         light = np.log(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) + np.float32(35))
@@ -168,7 +168,7 @@ class Wardrobe:
             pattern = rng.choice(
                 ["horizontal", "vertical", "checkered", "dots", "print"], p=(0.35, 0.08, 0.3, 0.07, 0.2)
             )
-            return fabrics.weave(pattern, (ROWS, 2 * COLUMNS), rng.uniform(3.5, 13), rng).astype(np.uint8)
+            return fabrics.weave(str(pattern), (ROWS, 2 * COLUMNS), rng.uniform(3.5, 13), rng).astype(np.uint8)
         colour = (
             fabrics.colour(rng) if colour is None else (colour * rng.normal(1, 0.08) + rng.normal(0, 5, 3)).clip(0, 255)
         )
@@ -217,7 +217,7 @@ class Wardrobe:
             if rng.random() < 0.6:
                 bag = fabrics.dye(bag, fabrics.colour(rng) * rng.choice((0.25, 1)))
         return Identity(
-            cut, np.vstack(list(tiles.values())), bag, rng.uniform(0.65, 0.88), rng.choice((0, 0, 0, 1, -1))
+            cut, np.vstack(list(tiles.values())), bag, rng.uniform(0.65, 0.88), int(rng.choice((0, 0, 0, 1, -1)))
         )
 
     def real_identity(self, cut: int) -> Identity:

@@ -5,11 +5,11 @@ from reid_sdk_plugins.channels.appearance import Appearance
 from reid_sdk_plugins.channels.banded import Edges, Palette
 from reid_sdk_plugins.channels.colour import ColourNames
 from reid_sdk_plugins.channels.onnx import OnnxEmbedding
+from reid_sdk_plugins.channels.paper.colour import BinaryHistogram, Exposure, Lightness, MeanColour
+from reid_sdk_plugins.channels.paper.lbp import Lbp
 from reid_sdk_plugins.channels.sae import Sae
 from reid_sdk_plugins.detectors.detr import Detr
 from reid_sdk_plugins.detectors.yolox import Yolox
-from reid_sdk_plugins.paper.colour import BinaryHistogram, Exposure, Lightness, MeanColour
-from reid_sdk_plugins.paper.lbp import Lbp
 from reid_sdk_plugins.parsers.builtin import BuiltinParser
 from reid_sdk_plugins.parsers.masks import MaskFiles
 from reid_sdk_plugins.parsers.onnx import OnnxParser

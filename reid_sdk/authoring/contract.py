@@ -7,18 +7,18 @@ from functools import partial
 
 import numpy as np
 
-from reid_sdk import pipeline
-from reid_sdk.channel import Channel
-from reid_sdk.crops import Crop
+from reid_sdk.core.labels import BODY, LABEL_IDS
+from reid_sdk.core.regions import People
+from reid_sdk.core.vectors import Key
 from reid_sdk.errors import PluginError, ReidError, blame
+from reid_sdk.extraction import pipeline
 from reid_sdk.figures import Outfit, draw_figure
-from reid_sdk.labels import BODY, LABEL_IDS
-from reid_sdk.profile import ProfileLike
-from reid_sdk.regions import People
-from reid_sdk.registry import Registry
+from reid_sdk.media.crops import Crop
+from reid_sdk.plugin.channel import Channel
+from reid_sdk.profiles.profile import ProfileLike
+from reid_sdk.profiles.registry import Registry
 from reid_sdk.scoring.nodes import similarities
 from reid_sdk.text.language import plugin_phrases
-from reid_sdk.vectors import Key
 
 _TOLERANCE = 2e-3
 _TIMED_GALLERY = 20_000

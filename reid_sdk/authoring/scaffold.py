@@ -5,9 +5,9 @@ from importlib import resources
 from pathlib import Path
 from string import Template
 
-from reid_sdk.catalogue import Catalogue
-from reid_sdk.channel import Channel
 from reid_sdk.errors import PluginError
+from reid_sdk.plugin.catalogue import Catalogue
+from reid_sdk.plugin.channel import Channel
 
 _NAME = re.compile(r"[A-Za-z](?:[A-Za-z0-9_-]{0,48}[A-Za-z0-9])?")
 

@@ -43,8 +43,8 @@ def index(
     threads: shared.ThreadsOption = None,
 ) -> None:
     """Add people to a gallery. Running it again adds only what is new or changed."""
-    from reid_sdk.gallery.indexing import check_any_media
-    from reid_sdk.gallery.store import is_vacant
+    from reid_sdk.gallery.storage.store import is_vacant
+    from reid_sdk.gallery.writing.indexing import check_any_media
 
     started, chosen = time.monotonic(), reid_sdk.Profile.load(profile) if profile else None
     if paths and is_vacant(gallery):

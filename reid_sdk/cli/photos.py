@@ -19,8 +19,8 @@ ExplainOption = Annotated[bool, typer.Option("--explain", help="Show the score b
 
 
 def chosen_person(
-    extractor: "reid_sdk.Extractor", photo: Path, detect: bool, person: int | None, box: str | None
-) -> "reid_sdk.Descriptor":
+    extractor: reid_sdk.Extractor, photo: Path, detect: bool, person: int | None, box: str | None
+) -> reid_sdk.Descriptor:
     corners: Any = box and box.replace(",", " ").split()
     if not corners and (detect or person):
         found = extractor.detect(photo).astype(int).tolist()

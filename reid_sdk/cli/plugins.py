@@ -15,7 +15,7 @@ app = typer.Typer(no_args_is_help=True, help="List, write and check plugins.")
 @app.command("list")
 def list_plugins(as_json: JsonOption = False) -> None:
     """Show the installed channels, parsers and detectors, and any plugin that is broken."""
-    from reid_sdk.catalogue import Catalogue
+    from reid_sdk.plugin.catalogue import Catalogue
     from reid_sdk.text.language import plugin_phrases
 
     catalogue = Catalogue()

@@ -106,7 +106,7 @@ def search(
         if as_json:
             shared.show_json({"query": understood, "results": [match.as_dict(explain) for match in matches]})
         elif as_csv:
-            from reid_sdk.export import to_csv
+            from reid_sdk.gallery.export import to_csv
 
             sys.stdout.buffer.write(to_csv(matches).encode(errors="backslashreplace"))
         else:
@@ -116,7 +116,7 @@ def search(
                 show(_line(match) + ("\n" + textwrap.indent(str(match.explanation), " " * 5) if explain else ""))
 
 
-def _line(match: "reid_sdk.Match") -> str:
+def _line(match: reid_sdk.Match) -> str:
     details = [
         f"camera {match.camera}" if match.camera else "",
         f"at {match.time:.1f} s (seen {match.start:.1f} to {match.end:.1f} s)" if match.time is not None else "",

@@ -15,7 +15,7 @@ from reid_sdk.errors import ReidError
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from reid_sdk.profile import Profile
+    from reid_sdk.profiles.profile import Profile
 
 DEFAULT_GALLERY = Path("gallery.reid")
 GalleryOption = Annotated[
@@ -51,7 +51,7 @@ def show_json(data: object) -> None:
     typer.echo(json.dumps(data, indent=2))
 
 
-def save_picture(picture: "Image", path: Path) -> None:
+def save_picture(picture: Image, path: Path) -> None:
     try:
         picture.save(path)
     except (OSError, ValueError) as error:
@@ -59,8 +59,8 @@ def save_picture(picture: "Image", path: Path) -> None:
     tell(f"Wrote {path}.")
 
 
-def with_detector(profile: "str | Profile", name: str | None, model: Path | None) -> "Profile":
-    from reid_sdk.profile import Profile
+def with_detector(profile: str | Profile, name: str | None, model: Path | None) -> Profile:
+    from reid_sdk.profiles.profile import Profile
 
     choice: dict[str, Any] = {"name": name} if name else {}
     if model:

@@ -5,17 +5,17 @@ from pathlib import Path
 
 import numpy as np
 
-from reid_sdk.component import digest
+from reid_sdk._support.digests import digest
+from reid_sdk.core.vectors import Features
 from reid_sdk.errors import GalleryError
-from reid_sdk.gallery import jobs
-from reid_sdk.gallery.indexing import Indexer, Progress, Request
-from reid_sdk.gallery.manifest import Manifest
-from reid_sdk.gallery.refresh import refresh
-from reid_sdk.gallery.snapshot import Snapshot
-from reid_sdk.gallery.store import Store, is_vacant
-from reid_sdk.registry import Registry
+from reid_sdk.gallery.storage.manifest import Manifest
+from reid_sdk.gallery.storage.snapshot import Snapshot
+from reid_sdk.gallery.storage.store import Store, is_vacant
+from reid_sdk.gallery.writing import jobs
+from reid_sdk.gallery.writing.indexing import Indexer, Progress, Request
+from reid_sdk.gallery.writing.refresh import refresh
+from reid_sdk.profiles.registry import Registry
 from reid_sdk.scoring.photos import photo_keys
-from reid_sdk.vectors import Features
 
 
 def cached_features(

@@ -13,10 +13,10 @@ from typing import Literal
 
 import numpy as np
 
-from reid_sdk import files
 from reid_sdk.errors import DatasetError
 from reid_sdk.evaluation.metrics import Labels
-from reid_sdk.images import PathLike
+from reid_sdk.media import files
+from reid_sdk.media.images import PathLike
 
 Split = Literal["test", "train"]
 MAX_CSV_BYTES = 200_000_000
@@ -42,7 +42,7 @@ class Dataset:
     is_query: np.ndarray
 
     @classmethod
-    def load(cls, source: PathLike, split: Split = "test") -> "Dataset":
+    def load(cls, source: PathLike, split: Split = "test") -> Dataset:
         """With `split="train"`, one training image per identity and camera is a query, and the rest the gallery."""
         if split not in ("test", "train"):
             raise DatasetError(f"The split must be 'test' or 'train', not {split!r}.")

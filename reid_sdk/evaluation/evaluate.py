@@ -7,26 +7,26 @@ from pathlib import Path
 
 import numpy as np
 
-from reid_sdk.channel import Channel
-from reid_sdk.component import Device
+from reid_sdk._support.cache import cache_folder
+from reid_sdk._support.parallel import thread_count
+from reid_sdk.core.vectors import Features
 from reid_sdk.errors import DatasetError
 from reid_sdk.evaluation import metrics
 from reid_sdk.evaluation.cache import cached_features
 from reid_sdk.evaluation.datasets import Dataset, Split
 from reid_sdk.evaluation.metrics import JUNK, PROTOCOLS, Labels, Protocol
 from reid_sdk.evaluation.report import Ablation, Accuracy, Evaluation, Gain, Threshold
-from reid_sdk.gallery.erasing import cache_folder
-from reid_sdk.gallery.indexing import Progress
-from reid_sdk.images import PathLike
-from reid_sdk.parallel import thread_count
-from reid_sdk.profile import ProfileLike
-from reid_sdk.registry import Registry
+from reid_sdk.gallery.writing.indexing import Progress
+from reid_sdk.media.images import PathLike
+from reid_sdk.plugin.channel import Channel
+from reid_sdk.plugin.component import Device
+from reid_sdk.profiles.profile import ProfileLike
+from reid_sdk.profiles.registry import Registry
 from reid_sdk.scoring.calibration import NO_CAMERA, sample_rows
 from reid_sdk.scoring.candidates import Candidates, fit_calibration
 from reid_sdk.scoring.comparison import pairs
 from reid_sdk.scoring.photos import photos_of
 from reid_sdk.scoring.ranking import all_scores, photo_rows
-from reid_sdk.vectors import Features
 
 _THRESHOLD_SAMPLE = (500, 5000)
 
@@ -37,7 +37,7 @@ class _Side:
     labels: Labels
     digests: np.ndarray
 
-    def __getitem__(self, rows: np.ndarray) -> "_Side":
+    def __getitem__(self, rows: np.ndarray) -> _Side:
         return _Side(
             {key: vectors[rows] for key, vectors in self.features.items()}, self.labels[rows], self.digests[rows]
         )

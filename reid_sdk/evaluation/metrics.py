@@ -17,7 +17,7 @@ class Labels:
     identities: np.ndarray
     cameras: np.ndarray
 
-    def __getitem__(self, rows: slice | np.ndarray) -> "Labels":
+    def __getitem__(self, rows: slice | np.ndarray) -> Labels:
         return Labels(self.identities[rows], self.cameras[rows])
 
 

@@ -7,32 +7,31 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
-from reid_sdk import files
-from reid_sdk.channel import Channel
-from reid_sdk.component import Device
+from reid_sdk._support.parallel import thread_count
 from reid_sdk.errors import GalleryError, ImageError, SceneError
+from reid_sdk.extraction.parsing import Parsing
 from reid_sdk.extractor import Extractor
-from reid_sdk.gallery import erasing, jobs, linking, searching
-from reid_sdk.gallery.indexing import AddReport, Indexer, Progress, Request, check_any_media
-from reid_sdk.gallery.manifest import Manifest
+from reid_sdk.gallery import searching
 from reid_sdk.gallery.match import Match, Person
-from reid_sdk.gallery.refresh import refresh
-from reid_sdk.gallery.snapshot import Snapshot
-from reid_sdk.gallery.store import Store, is_vacant
-from reid_sdk.images import PathLike, load
-from reid_sdk.models import check_device
-from reid_sdk.parallel import thread_count
-from reid_sdk.parsing import Parsing
-from reid_sdk.profile import ProfileLike
-from reid_sdk.query import Query, as_list
-from reid_sdk.registry import Registry
-from reid_sdk.scenes.video import frame_at
-
-Result = TypeVar("Result")
+from reid_sdk.gallery.query import Query, as_list
+from reid_sdk.gallery.storage.manifest import Manifest
+from reid_sdk.gallery.storage.snapshot import Snapshot
+from reid_sdk.gallery.storage.store import Store, is_vacant
+from reid_sdk.gallery.writing import erasing, jobs, linking
+from reid_sdk.gallery.writing.indexing import AddReport, Indexer, Progress, Request, check_any_media
+from reid_sdk.gallery.writing.refresh import refresh
+from reid_sdk.media import files
+from reid_sdk.media.images import PathLike, load
+from reid_sdk.media.video import frame_at
+from reid_sdk.plugin.channel import Channel
+from reid_sdk.plugin.component import Device
+from reid_sdk.plugin.models import check_device
+from reid_sdk.profiles.profile import ProfileLike
+from reid_sdk.profiles.registry import Registry
 
 
 class Gallery:
@@ -54,7 +53,7 @@ class Gallery:
         device: Device = "cpu",
         threads: int | None = None,
         exist_ok: bool = False,
-    ) -> "Gallery":
+    ) -> Gallery:
         """A new, empty gallery. With `exist_ok`, one that is already there is opened instead."""
         store, channels, plugins = Store(Path(os.path.realpath(path))), as_list(channels), list(plugins)
         if is_vacant(store.folder):
@@ -82,7 +81,7 @@ class Gallery:
         plugins: Iterable[object] = (),
         device: Device = "cpu",
         threads: int | None = None,
-    ) -> "Gallery":
+    ) -> Gallery:
         """`profile` and `channels` apply to searches at once, and become the gallery's own on `add` or `refresh`."""
         store, channels = Store(Path(os.path.realpath(path))), as_list(channels)
         stored = store.manifest().profile
@@ -103,7 +102,7 @@ class Gallery:
             snapshot = self._snapshot = Snapshot(self._store, self.registry, self.threads)
         return snapshot
 
-    def _read(self, action: Callable[[Snapshot], Result]) -> Result:
+    def _read[Result](self, action: Callable[[Snapshot], Result]) -> Result:
         """A writer may remove the files of the version being read; then the next version is read."""
         while True:
             snapshot = self._latest()

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from reid_sdk.descriptor import Descriptor, to_features
 from reid_sdk.errors import QueryError
+from reid_sdk.extraction.descriptor import Descriptor, to_features
 from reid_sdk.extractor import QueryExtractor
 from reid_sdk.gallery.match import Match
-from reid_sdk.gallery.snapshot import Snapshot
-from reid_sdk.query import Query
+from reid_sdk.gallery.query import Query
+from reid_sdk.gallery.storage.snapshot import Snapshot
 from reid_sdk.scoring.calibration import NO_CAMERA
 from reid_sdk.scoring.photos import Photos, photo_keys, photos_of, stored_photos
 from reid_sdk.scoring.ranking import Ranking, best_first, photo_rows, rank
@@ -64,7 +64,7 @@ def search(snapshot: Snapshot, query: Query, top: int, rerank: bool, filters: Fi
 def _best_per_track(scores: np.ndarray, tracks: np.ndarray | None, top: int) -> np.ndarray:
     if tracks is None:
         return best_first(scores, top)
-    from reid_sdk.scenes.tracking import CROPS_PER_TRACK
+    from reid_sdk.gallery.writing.tracking import CROPS_PER_TRACK
 
     best = best_first(scores, top * CROPS_PER_TRACK)
     return best[np.sort(np.unique(tracks[best], return_index=True)[1])][:top]

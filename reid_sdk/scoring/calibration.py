@@ -12,9 +12,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import DTypeLike
 
-from reid_sdk.parallel import slices, thread_dict, thread_map
+from reid_sdk._support.parallel import slices, thread_dict, thread_map
+from reid_sdk.core.vectors import Features, Key, Vectors, unit
 from reid_sdk.scoring.neighbours import nearest, summarise_nearby
-from reid_sdk.vectors import Features, Key, Vectors, unit
 
 SAMPLE_SIZE = 20_000
 NO_CAMERA = ""

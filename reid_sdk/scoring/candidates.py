@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable
 import numpy as np
 from numpy.typing import DTypeLike
 
+from reid_sdk._support.parallel import thread_dict
+from reid_sdk.core.vectors import Features, Key, Vectors, unit
 from reid_sdk.errors import blame
-from reid_sdk.parallel import thread_dict
-from reid_sdk.registry import Registry
+from reid_sdk.profiles.registry import Registry
 from reid_sdk.scoring.calibration import NO_CAMERA, UNCALIBRATED, Calibration, Cameras, calibrate
-from reid_sdk.vectors import Features, Key, Vectors, unit
 
 Reader = Callable[[Key], Iterable[Vectors]]
 """Yields a key's stored vectors in order, in pieces, so that raw and prepared never both fill memory."""
@@ -48,7 +48,7 @@ class Candidates:
         self._lock = threading.Lock()
 
     @classmethod
-    def of(cls, registry: Registry, features: Features, size: int) -> "Candidates":
+    def of(cls, registry: Registry, features: Features, size: int) -> Candidates:
         """A few people to compare one by one."""
         return cls(registry, lambda key: [features[key]], [NO_CAMERA] * size, None)
 

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reid_sdk.attributes import Attribute, Colour, Pattern
+from reid_sdk.core.attributes import Attribute, Colour, Pattern
+from reid_sdk.core.labels import BODY
+from reid_sdk.core.vectors import Key, Rows
 from reid_sdk.errors import QueryError, blame
-from reid_sdk.labels import BODY
-from reid_sdk.presence import Presence
+from reid_sdk.plugin.presence import Presence
 from reid_sdk.scoring.candidates import Candidates
 from reid_sdk.scoring.explanation import Term
 from reid_sdk.scoring.nodes import Describer, Group, Node, combine, similarities
 from reid_sdk.text.syntax import AllOf, AnyOf, Condition, Has, Not, conditions_in
-from reid_sdk.vectors import Key, Rows
 
 _UNKNOWN = 0.05
 """For a region that is there but cannot be judged, as with colours in a grey picture. Low whether negated or not."""

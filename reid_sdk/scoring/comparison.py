@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from pydantic import BaseModel
 
-from reid_sdk.descriptor import Descriptor, to_features
-from reid_sdk.registry import Registry
+from reid_sdk.core.vectors import Features
+from reid_sdk.extraction.descriptor import Descriptor, to_features
+from reid_sdk.profiles.registry import Registry
 from reid_sdk.scoring.calibration import NO_CAMERA
 from reid_sdk.scoring.candidates import Candidates
 from reid_sdk.scoring.explanation import Explanation
 from reid_sdk.scoring.photos import Photos, photo_keys, photos_of
 from reid_sdk.scoring.ranking import all_scores, in_words
-from reid_sdk.vectors import Features
 
 
 class Comparison(BaseModel):

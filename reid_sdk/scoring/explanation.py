@@ -30,7 +30,7 @@ class Explanation(BaseModel):
     """
 
     rule: Rule
-    parts: list["Term | Explanation"]
+    parts: list[Term | Explanation]
     label: str = ""
     weight: float = 1.0
     out_of: float = 1.0

@@ -8,11 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
-from reid_sdk.labels import BODY
+from reid_sdk.core.labels import BODY
+from reid_sdk.core.vectors import Rows
 from reid_sdk.scoring.explanation import Explanation, Term
 from reid_sdk.scoring.neighbours import nearest
 from reid_sdk.scoring.nodes import Describer, Node
-from reid_sdk.vectors import Rows
 
 COUNT = 6
 LEAST_PEOPLE = 500
@@ -33,11 +33,11 @@ class LookAlikes:
         return np.asarray(1 + self.weights.sum(axis=1))
 
     @classmethod
-    def none(cls, size: int) -> "LookAlikes":
+    def none(cls, size: int) -> LookAlikes:
         return cls(np.zeros((size, COUNT), np.int32, "F"), np.zeros((size, COUNT), np.float32, "F"))
 
     @classmethod
-    def among(cls, people: np.ndarray, kinds: np.ndarray, threads: int) -> "LookAlikes":
+    def among(cls, people: np.ndarray, kinds: np.ndarray, threads: int) -> LookAlikes:
         """From calibrated unit vectors. Pictures of different `kinds` are never linked."""
         rows, cosines = nearest(
             people,

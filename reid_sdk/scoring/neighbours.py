@@ -5,8 +5,8 @@ from math import ceil
 
 import numpy as np
 
-from reid_sdk.parallel import thread_map
-from reid_sdk.vectors import unit
+from reid_sdk._support.parallel import thread_map
+from reid_sdk.core.vectors import unit
 
 _CELL = 150  # people in a typical cell
 _OVERLAP = 8  # the cells in which each person can be found
@@ -37,7 +37,7 @@ def summarise_nearby(summary: Summary, people: np.ndarray, threads: int) -> list
 
 
 def _nearest_cells(people: np.ndarray) -> np.ndarray:
-    from reid_sdk.kernels import highest
+    from reid_sdk.core.kernels import highest
 
     if len(people) <= _FEW:
         return np.zeros((len(people), 1), int)
@@ -56,7 +56,7 @@ def nearest(
 
     Where there are too few, the rest have the cosine -1 and stand for nobody.
     """
-    from reid_sdk.kernels import highest
+    from reid_sdk.core.kernels import highest
 
     def summary(rows: np.ndarray, nearby: np.ndarray, cosines: np.ndarray) -> tuple[np.ndarray, ...]:
         cosines -= barred(rows, nearby, cosines).view(np.uint8) << 2

@@ -7,10 +7,10 @@ from typing import Protocol
 
 import numpy as np
 
-from reid_sdk.channel import Channel
+from reid_sdk.core.vectors import Key, Rows
 from reid_sdk.errors import PluginError, blame
+from reid_sdk.plugin.channel import Channel
 from reid_sdk.scoring.explanation import FLOOR, Explanation, Rule, Term
-from reid_sdk.vectors import Key, Rows
 
 Describer = Callable[[Key, int], str | None]
 """Puts a candidate's vector in words, given its row."""

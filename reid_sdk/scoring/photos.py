@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from reid_sdk.core.vectors import Features, Key, Rows
 from reid_sdk.errors import ProfileError
-from reid_sdk.registry import Registry
+from reid_sdk.profiles.registry import Registry
 from reid_sdk.scoring.candidates import Candidates
 from reid_sdk.scoring.explanation import Explanation, Term
 from reid_sdk.scoring.nodes import Describer, similarities
-from reid_sdk.vectors import Features, Key, Rows
 
 _NEUTRAL_SAMPLE = 256
 _UNRELATED_EMBEDDINGS = 0.25

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reid_sdk._support.parallel import slices, thread_map
+from reid_sdk.core.labels import BODY
+from reid_sdk.core.vectors import Key
 from reid_sdk.errors import QueryError, blame
-from reid_sdk.labels import BODY
-from reid_sdk.parallel import slices, thread_map
-from reid_sdk.registry import Registry
+from reid_sdk.profiles.registry import Registry
 from reid_sdk.scoring import reranking
 from reid_sdk.scoring.candidates import Candidates
 from reid_sdk.scoring.clauses import TextPlan
@@ -16,7 +17,6 @@ from reid_sdk.scoring.explanation import Explanation, Term
 from reid_sdk.scoring.look_alikes import Corroborated, LookAlikes
 from reid_sdk.scoring.nodes import Describer, Given, Node, combine
 from reid_sdk.scoring.photos import Photos, stored_photos
-from reid_sdk.vectors import Key
 
 _CELLS = 2**17  # scores worked on at once: they stay in the cache
 

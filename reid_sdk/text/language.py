@@ -7,11 +7,11 @@ from typing import Any
 
 import lark
 
-from reid_sdk.attributes import Attribute, Colour, Present, Word
-from reid_sdk.catalogue import Catalogue
-from reid_sdk.channel import Channel
+from reid_sdk.core.attributes import Attribute, Colour, Present, Word
+from reid_sdk.core.labels import SKIN_REGIONS
 from reid_sdk.errors import QueryError, suggestion
-from reid_sdk.labels import SKIN_REGIONS
+from reid_sdk.plugin.catalogue import Catalogue
+from reid_sdk.plugin.channel import Channel
 from reid_sdk.text import syntax
 from reid_sdk.text.attachment import NOT_ABOUT_SKIN, Tagged, tag
 from reid_sdk.text.lexer import Lexeme, lex

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
-from reid_sdk.attributes import Colour
+from reid_sdk.core.attributes import Colour
 from reid_sdk.errors import QueryError
 from reid_sdk.text import vocabulary
 from reid_sdk.text.vocabulary import Meaning, Phrase

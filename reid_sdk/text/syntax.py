@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from reid_sdk.attributes import Attribute, Colour, Pattern, Present, Word
+from reid_sdk.core.attributes import Attribute, Colour, Pattern, Present, Word
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Has:
 
 @dataclass(frozen=True)
 class Not:
-    part: "Condition"
+    part: Condition
 
     def __str__(self) -> str:
         return f"not {_bracketed(self.part)}"
@@ -28,7 +28,7 @@ class Not:
 
 @dataclass(frozen=True)
 class AllOf:
-    parts: tuple["Condition", ...]
+    parts: tuple[Condition, ...]
 
     def __str__(self) -> str:
         return ", ".join(map(_bracketed, self.parts))
@@ -36,7 +36,7 @@ class AllOf:
 
 @dataclass(frozen=True)
 class AnyOf:
-    parts: tuple["Condition", ...]
+    parts: tuple[Condition, ...]
 
     def __str__(self) -> str:
         return " or ".join(map(_bracketed, self.parts))

@@ -10,7 +10,7 @@ from typing import Any
 
 import webcolors
 
-from reid_sdk.attributes import Colour, Pattern
+from reid_sdk.core.attributes import Colour, Pattern
 
 PIECE = re.compile(
     r"rgb\s*\([^()]*\)?|#\w*|w/(?!\w)|[^\W_]+(?:['\u2019][^\W_]+)?|[^\s_\-\u2010-\u2015\"'\u2018-\u201f()\[\]]|\n", re.I

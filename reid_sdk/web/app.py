@@ -13,15 +13,15 @@ from fastapi import Body, FastAPI, Request, Response
 from fastapi.staticfiles import StaticFiles
 from starlette.concurrency import run_in_threadpool
 
-from reid_sdk import images
-from reid_sdk.crops import to_jpeg
-from reid_sdk.descriptor import Descriptor
 from reid_sdk.errors import ImageError, ModelError, ReidError, SceneError, UnknownPersonError
-from reid_sdk.export import to_csv
+from reid_sdk.extraction.descriptor import Descriptor
+from reid_sdk.extraction.parsing import REGION_COLOURS
+from reid_sdk.gallery.export import to_csv
 from reid_sdk.gallery.gallery import Gallery
 from reid_sdk.gallery.match import Match
-from reid_sdk.parsing import REGION_COLOURS
-from reid_sdk.query import Query
+from reid_sdk.gallery.query import Query
+from reid_sdk.media import images
+from reid_sdk.media.crops import to_jpeg
 from reid_sdk.web.guard import Guard
 from reid_sdk.web.schemas import Overview, Problem, Results, Search, UploadedPerson
 

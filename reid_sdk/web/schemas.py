@@ -2,9 +2,9 @@
 
 from pydantic import Base64Bytes, BaseModel, ConfigDict, Field
 
-from reid_sdk.crops import Box
-from reid_sdk.descriptor import Descriptor
+from reid_sdk.extraction.descriptor import Descriptor
 from reid_sdk.gallery.match import Person
+from reid_sdk.media.crops import Box
 from reid_sdk.scoring.explanation import Explanation
 
 

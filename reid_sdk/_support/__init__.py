@@ -1,0 +1,1 @@
+"""Threads, digests and the cache folder: plumbing that knows nothing of people."""

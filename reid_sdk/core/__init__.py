@@ -1,0 +1,1 @@
+"""The values that everything passes around: labels, regions, vectors and attributes."""

@@ -1,0 +1,5 @@
+"""Drawn figures, and a gallery of them, for trying the product with no pictures of one's own."""
+
+from reid_sdk.demo.gallery import demo_gallery, write_figures
+
+__all__ = ["demo_gallery", "write_figures"]

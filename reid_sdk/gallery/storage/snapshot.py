@@ -1,0 +1,228 @@
+"""One version of a gallery, as searches see it. Columns are read when first needed, then kept."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from reid_sdk.core.vectors import Features, Key, Vectors
+from reid_sdk.errors import GalleryError, UnknownPersonError
+from reid_sdk.gallery.match import Person
+from reid_sdk.gallery.storage import derived, manifest, rows, stored_calibration, stored_look_alikes
+from reid_sdk.gallery.storage.store import Store
+from reid_sdk.profiles.registry import Registry
+from reid_sdk.scoring.calibration import NO_CAMERA, UNCALIBRATED, Calibration, sample_rows
+from reid_sdk.scoring.candidates import Candidates, fit_calibration
+from reid_sdk.scoring.look_alikes import LEAST_PEOPLE, LookAlikes
+from reid_sdk.scoring.ranking import in_words
+
+_SCAN: dict[str, Any] = {"batch_size": 4096, "batch_readahead": 2, "fragment_readahead": 2, "io_buffer_size": 2**25}
+
+
+class Snapshot:
+    def __init__(self, store: Store, registry: Registry, threads: int = 1) -> None:
+        self.store, self.registry, self.threads = store, registry, threads
+        with store.reading():
+            self._written = self._side_file_times()
+        self.dataset = store.dataset()
+        self.size: int = self.dataset.count_rows()
+        self._columns = set(self.dataset.schema.names)
+
+    def is_current(self) -> bool:
+        with self.store.reading():
+            return self.dataset.latest_version == self.dataset.version and self._written == self._side_file_times()
+
+    def _side_file_times(self) -> list[int]:
+        """Of the files that change results without a commit."""
+        times = [os.stat(self.store.folder / manifest.FILE).st_mtime_ns]
+        with suppress(FileNotFoundError):
+            times.append(os.stat(self.store.folder / derived.LOOK_ALIKES).st_mtime_ns)
+        return times
+
+    def has(self, key: Key) -> bool:
+        return self.registry.column(key) in self._columns
+
+    def is_complete(self) -> bool:
+        return not self.registry.unavailable and all(map(self.has, self.registry.keys))
+
+    @property
+    def labels_column(self) -> str:
+        """The regions as they were stored, even if the parser has changed since."""
+        return next(name for name in reversed(self.dataset.schema.names) if name.startswith("labels__"))
+
+    def read(self, *columns: str) -> pa.Table:
+        with self.store.reading():
+            return self.dataset.to_table(list(columns), **_SCAN)
+
+    def take(self, positions: Sequence[int] | np.ndarray, *columns: str) -> pa.Table:
+        with self.store.reading():
+            return self.dataset.take(pa.array(positions, pa.int64()), list(columns))
+
+    @cached_property
+    def people(self) -> pa.RecordBatch:
+        """What results show. Held in memory, since fetching ten rows from disk takes longer than a search."""
+        with self.store.reading():
+            reader = self.dataset.scanner(list(Person.model_fields), **_SCAN).to_reader()
+            # Copied as they come, since only Arrow's allocator can be made to give memory back.
+            parts = [pa.concat_batches([batch]) for batch in reader]
+        people = pa.concat_batches(parts or [pa.RecordBatch.from_pylist([], reader.schema)])
+        del parts
+        pa.default_memory_pool().release_unused()
+        return people
+
+    def fields(self, positions: np.ndarray) -> list[rows.Row]:
+        """The fields of `Person` for each row."""
+        found = self.people.take(positions).to_pylist()
+        for row in found:
+            row.update(path=row["path"] and os.fsdecode(row["path"]), metadata=json.loads(row["metadata"] or "{}"))
+            row.update(box=row["box"] and tuple(row["box"]))
+        return found
+
+    def row_of(self, person: str) -> int:
+        if (row := pc.index(self.people["id"], person.encode(errors="replace").decode()).as_py()) < 0:
+            raise UnknownPersonError(f"The gallery has nobody with the id '{person}'.")
+        return int(row)
+
+    def stamps_of(self, person: str) -> list[str]:
+        """The stamps on the rows that share this person's source."""
+        table = self.read("source", "stamp")
+        return list(
+            table["stamp"]
+            .filter(pc.equal(table["source"], table["source"][self.row_of(person)]))
+            .drop_null()
+            .to_pylist()
+        )
+
+    @cached_property
+    def cameras(self) -> np.ndarray:
+        encoded = self.people["camera"].fill_null(NO_CAMERA).dictionary_encode()
+        return np.array(encoded.dictionary.to_pylist(), object)[encoded.indices.to_numpy()]
+
+    def column(self, key: Key) -> str:
+        if not self.has(key):
+            raise GalleryError(
+                f"Gallery {self.store.folder} has no '{key.channel}' vectors that fit: the channel is new to it, or "
+                f"its version, options, weights or parser have changed. Bring it up to date with: reid-sdk index "
+                f"--gallery {self.store.folder} (and the same --profile or --channel, if you gave one)"
+            )
+        return self.registry.column(key)
+
+    def _vectors(self, key: Key, column: pa.Array) -> Vectors:
+        return rows.to_vectors(column, self.registry.channels[key.channel].dtype, key.channel)
+
+    def scan(self, key: Key, block: range) -> Iterator[Vectors]:
+        with self.store.reading():
+            for batch in self.dataset.to_batches([self.column(key)], offset=block.start, limit=len(block), **_SCAN):
+                yield self._vectors(key, batch[0])
+
+    def features(self, positions: Sequence[int] | np.ndarray, keys: Sequence[Key]) -> Features:
+        table = self.take(positions, *map(self.column, keys))
+        return {key: self._vectors(key, table[self.column(key)]) for key in keys}
+
+    def describe(self, key: Key, row: int) -> str | None:
+        if key.channel not in self.registry.describing:
+            return None
+        return in_words(self.registry, key, self.features([row], [key])[key].values[0])
+
+    @cached_property
+    def candidates(self) -> Candidates:
+        return self.candidates_in(range(self.size))
+
+    def candidates_in(self, block: range) -> Candidates:
+        cameras = self.cameras[block.start : block.stop]
+        return Candidates(self.registry, partial(self.scan, block=block), cameras, lambda: self.calibration)
+
+    @cached_property
+    def digests(self) -> np.ndarray:
+        return np.asarray(self.read("digest")["digest"].to_numpy())
+
+    @cached_property
+    def _sample(self) -> tuple[np.ndarray, np.ndarray]:
+        """The rows to calibrate on, and their digests."""
+        chosen = sample_rows(self.digests)
+        return chosen, self.digests[chosen]
+
+    @property
+    def _calibrates(self) -> bool:
+        return bool(self.registry.embeddings and self.registry.profile.scoring.calibrate and self.size)
+
+    def _stored_calibration(self) -> Calibration | None:
+        if not self._calibrates:
+            return UNCALIBRATED
+        chosen, digests = self._sample
+        return stored_calibration.load(self.store.folder, self.registry, digests, self.cameras[chosen])
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        return self._stored_calibration() or self.fit(self._sample[0])
+
+    def fit(self, positions: np.ndarray) -> Calibration:
+        """Calibrate on these rows."""
+        sample = self.features(positions, list(self.registry.embeddings)) if self.registry.embeddings else {}
+        return fit_calibration(self.registry, sample, self.cameras[positions], self.threads)
+
+    def save_calibration(self) -> None:
+        if self._stored_calibration() is None:
+            stored_calibration.save(self.store.folder, self.registry, self.calibration, self._sample[1])
+
+    @property
+    def uses_look_alikes(self) -> bool:
+        return self._calibrates and self.size >= LEAST_PEOPLE
+
+    @cached_property
+    def row_keys(self) -> np.ndarray:
+        """A number for each row that stays with it when others come and go."""
+        added = self.read("added")["added"].to_numpy()
+        return np.asarray(added.view(np.uint64) ^ (self.digests.astype(np.uint64) << 32))
+
+    @cached_property
+    def look_alikes(self) -> LookAlikes | None:
+        if not self.uses_look_alikes:
+            return None
+        return stored_look_alikes.load(self.store.folder, self.registry, self.row_keys)[0]
+
+    @cached_property
+    def tracks(self) -> np.ndarray | None:
+        """Per row, a number shared by the crops of one track; None if there is no video."""
+        if self.people["track"].null_count == self.size:
+            return None
+        videos = self.people["path"].dictionary_encode().indices.fill_null(0).to_numpy().astype(np.int64)
+        tracks = self.people["track"].fill_null(-1).to_numpy()
+        return np.where(tracks < 0, -1 - np.arange(self.size), (videos << 32) + tracks)
+
+    def allowed(
+        self, cameras: Sequence[str], where: Mapping[str, Any], after: float | None, before: float | None
+    ) -> np.ndarray | None:
+        """Which rows pass the filters; None if there are no filters."""
+        tests = [pc.is_in(self.people["camera"], pa.array(cameras, pa.string()))] if cameras else []
+        if after is not None:
+            tests.append(pc.greater_equal(self.people["end"], float(after)))
+        if before is not None:
+            tests.append(pc.less_equal(self.people["start"], float(before)))
+        if where:
+            encoded, distinct = self._metadata
+            passes = [all(_fits(metadata, name, wanted) for name, wanted in where.items()) for metadata in distinct]
+            tests.append(pa.array(passes, pa.bool_()).take(encoded.indices))
+        return (
+            np.logical_and.reduce([test.fill_null(False).to_numpy(zero_copy_only=False) for test in tests])
+            if tests
+            else None
+        )
+
+    @cached_property
+    def _metadata(self) -> tuple[pa.DictionaryArray, list[dict[str, Any]]]:
+        encoded = self.people["metadata"].dictionary_encode()
+        return encoded, json.loads(f"[{','.join(encoded.dictionary.to_pylist())}]")
+
+
+def _fits(metadata: dict[str, Any], name: str, wanted: Any) -> bool:
+    """A list or set stands for any of its values."""
+    if name not in metadata:
+        return False
+    return bool(metadata[name] == wanted or (isinstance(wanted, list | tuple | set) and metadata[name] in list(wanted)))

@@ -1,0 +1,1 @@
+"""All that changes a gallery: indexing, refreshing and erasing."""

@@ -1,0 +1,53 @@
+"""Seeks the look-alikes of the people who are new to a gallery."""
+
+from itertools import pairwise
+from math import ceil
+
+import numpy as np
+
+from reid_sdk._support.parallel import thread_map
+from reid_sdk.core.vectors import Key, unit
+from reid_sdk.gallery.storage import derived, stored_look_alikes
+from reid_sdk.gallery.storage.snapshot import Snapshot
+from reid_sdk.plugin.presence import Presence
+from reid_sdk.scoring.look_alikes import LookAlikes
+
+BLOCK = 25_000
+"""Look-alikes are sought among so many people stored in a row, which keeps time linear and memory flat."""
+
+
+def link(snapshot: Snapshot) -> None:
+    if not snapshot.uses_look_alikes:
+        return
+    look_alikes, sought = stored_look_alikes.load(snapshot.store.folder, snapshot.registry, snapshot.row_keys)
+    if np.count_nonzero(~sought) <= derived.TOLERATED_CHANGE * min(snapshot.size, BLOCK):
+        return
+    first = max(min(int(sought.argmin()), snapshot.size - BLOCK), 0)
+    ends = np.linspace(first, snapshot.size, ceil((snapshot.size - first) / BLOCK) + 1, dtype=int)
+    for block in (range(start, stop) for start, stop in pairwise(ends.tolist())):
+        order = np.argsort(snapshot.digests[block], kind="stable")  # so that file names have no say
+        found = LookAlikes.among(_vectors(snapshot, block)[order], _kinds(snapshot, block)[order], snapshot.threads)
+        rows = block.start + order
+        look_alikes.rows[rows], look_alikes.weights[rows] = rows[found.rows], found.weights
+    stored_look_alikes.save(snapshot.store.folder, snapshot.registry, look_alikes, snapshot.row_keys)
+
+
+def _vectors(snapshot: Snapshot, block: range) -> np.ndarray:
+    registry = snapshot.registry
+
+    def weighted(key: Key) -> np.ndarray:
+        vectors = snapshot.candidates_in(block)[key]
+        return vectors.values * (vectors.present[:, None] * np.float32(registry.photo_weights[key] ** 0.5))
+
+    return unit(np.hstack(list(thread_map(weighted, registry.embeddings, snapshot.threads))))
+
+
+def _kinds(snapshot: Snapshot, block: range) -> np.ndarray:
+    """A number for which of the text channels have a say on a picture, so that a grey one borrows no colours."""
+    registry = snapshot.registry
+    answers = {name: np.zeros(len(block), bool) for name in registry.channels}
+    for key in registry.keys:
+        if key not in registry.photo_weights and key.channel != Presence.name:
+            answers[key.channel] |= np.concatenate([vectors.present for vectors in snapshot.scan(key, block)])
+    kinds = sum(answer.astype(np.uint64) << place for place, answer in enumerate(answers.values()))
+    return np.unique(kinds, return_inverse=True)[1].astype(np.uint16)

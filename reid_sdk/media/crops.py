@@ -1,0 +1,117 @@
+"""One person cut out of a picture."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from reid_sdk.core.labels import CROP_HEIGHT, CROP_SIZE, CROP_WIDTH
+from reid_sdk.errors import ImageError
+
+Box = tuple[int, int, int, int]
+DECODED_SIDE = 512
+"""A photo of one person need not be decoded larger than this."""
+_THUMBNAIL_SIDE = 256
+_LARGEST_SIDE = 768
+_LARGEST_KEPT_FILE = 32_000
+_BROWSER_FORMATS = (b"\xff\xd8\xff", b"\x89PNG")
+
+
+@dataclass
+class Crop:
+    """`image` is the person at the source's resolution and `pixels` at the working size, both RGB."""
+
+    image: np.ndarray
+    path: str | None = None
+    box: Box | None = None
+    encoded: bytes | None = None
+    pixels: np.ndarray = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.image = _packed(self.image)
+        self.pixels = self.image
+        if self.image.shape[1::-1] != CROP_SIZE:
+            # One axis at a time: area averaging is right for shrinking and blocky for enlarging.
+            near = _halved_towards(self.image, CROP_SIZE)
+            height, width = near.shape[:2]
+            across = cv2.resize(near, (CROP_WIDTH, height), interpolation=_resampling(width, CROP_WIDTH))
+            self.pixels = cv2.resize(across, CROP_SIZE, interpolation=_resampling(height, CROP_HEIGHT))
+
+    def shrunk(self) -> Crop:
+        """This crop, holding no more of a large photo than any model needs, so that batches stay small."""
+        if size := _reduced_size(self.image, _LARGEST_SIDE):
+            self.image, self.encoded = cv2.resize(self.image, size, interpolation=cv2.INTER_AREA), None
+        return self
+
+    def thumbnail(self) -> bytes:
+        """A JPEG or PNG for showing and re-indexing: the source file itself where that is small."""
+        small = max(self.image.shape) <= _THUMBNAIL_SIDE
+        if (
+            small
+            and self.encoded
+            and len(self.encoded) <= _LARGEST_KEPT_FILE
+            and self.encoded.startswith(_BROWSER_FORMATS)
+        ):
+            return self.encoded
+        return to_jpeg(self.image, _THUMBNAIL_SIDE)
+
+
+def _resampling(size: int, target: int) -> int:
+    return cv2.INTER_AREA if size > target else cv2.INTER_LINEAR
+
+
+def _reduced_size(image: np.ndarray, longest_side: int) -> tuple[int, int] | None:
+    """The width and height that fit `longest_side`, or None if the image fits already."""
+    if (scale := longest_side / max(image.shape)) >= 1:
+        return None
+    width, height = (max(round(side * scale), 1) for side in image.shape[1::-1])
+    return width, height
+
+
+def _packed(image: np.ndarray) -> np.ndarray:
+    """Contiguous. A BGR frame arrives as a reversed view, which numpy would copy a byte at a time."""
+    return cv2.cvtColor(image[..., ::-1], cv2.COLOR_BGR2RGB) if image.strides[2] < 0 else np.ascontiguousarray(image)
+
+
+def _halved_towards(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Halving is the one fast way to shrink that loses no pixel."""
+    while any(steps := [side >= 2 * least for side, least in zip(image.shape[1::-1], size, strict=True)]):
+        image = cv2.resize(image, (image.shape[1] >> steps[0], image.shape[0] >> steps[1]))
+    return image
+
+
+def to_jpeg(image: np.ndarray, longest_side: int) -> bytes:
+    if size := _reduced_size(image, longest_side):
+        image = cv2.resize(_halved_towards(image, size), size)
+    buffer = io.BytesIO()
+    Image.fromarray(image).save(buffer, "JPEG", quality=92, subsampling=0)
+    return buffer.getvalue()
+
+
+def cut(frame: np.ndarray, boxes: Sequence[Sequence[float]] | np.ndarray, path: str | None = None) -> list[Crop]:
+    """A crop for each (x1, y1, x2, y2) in pixels. Boxes that overhang the frame are clipped."""
+    try:
+        corners = np.asarray(boxes, float)
+    except (TypeError, ValueError) as error:
+        raise ImageError(f"Boxes must be rows of four numbers, (x1, y1, x2, y2): {error}") from error
+    if corners.size and (corners.ndim != 2 or corners.shape[1] != 4 or not np.isfinite(corners).all()):
+        raise ImageError(
+            f"Boxes must be rows of four finite numbers, (x1, y1, x2, y2); these have shape {corners.shape}."
+        )
+    height, width = frame.shape[:2]
+    crops = []
+    for box in corners.reshape(-1, 4):
+        left, top, right, bottom = np.rint(box).clip(0, (width, height, width, height)).astype(int).tolist()
+        if right - left < 2 or bottom - top < 2:
+            raise ImageError(
+                f"Box {box.tolist()} covers none of the {width} x {height} picture. "
+                "Boxes are (x1, y1, x2, y2) in pixels."
+            )
+        person = _packed(frame[top:bottom, left:right])
+        if np.may_share_memory(person, frame):  # the host may reuse its frame
+            person = person.copy()
+        crops.append(Crop(person, path, (left, top, right, bottom)))
+    return crops

@@ -1,0 +1,13 @@
+"""The detector contract: how people are found in a scene."""
+
+import numpy as np
+
+from reid_sdk.plugin.component import Component
+
+
+class Detector(Component):
+    kind = "detector"
+
+    def detect(self, frame: np.ndarray) -> np.ndarray:
+        """An RGB frame to (people, 5) rows of x1, y1, x2, y2 in pixels, and a confidence."""
+        raise NotImplementedError("it has no detect method")

@@ -1,0 +1,1 @@
+"""Profiles, and the registry that brings one to life."""

@@ -1,1 +1,0 @@
-"""From whole photos and video to crops of people."""
