@@ -1,10 +1,10 @@
 """Frames from a video file, upright and with their true times."""
 
-import logging
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from reid_sdk.errors import ImageError, needs_extra
 from reid_sdk.media.images import check_size
 
-_log = logging.getLogger(__name__)
+Report = Callable[[str], None]
 # Playlists and the like would make FFmpeg open other files, or the network.
 _CONTAINERS = "mov,mp4,m4a,3gp,3g2,mj2,avi,matroska,webm,mpeg,mpegts,asf,flv,h264,hevc,jpeg_pipe,png_pipe"
 
@@ -22,6 +22,12 @@ class Frame:
     number: int
     time: float
     pixels: np.ndarray
+
+
+@dataclass(frozen=True)
+class Facts:
+    duration: float | None
+    created: datetime | None
 
 
 @contextmanager
@@ -57,11 +63,11 @@ def _timed(stream: Any) -> Iterator[tuple[float, Any]]:
             number += 1
 
 
-def _upright(frame: Any) -> np.ndarray:
-    return np.ascontiguousarray(np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90)))
+def _upright(frame: Any, rotate: int) -> np.ndarray:
+    return np.ascontiguousarray(np.rot90(frame.to_ndarray(format="rgb24"), round((frame.rotation - rotate) / 90)))
 
 
-def frames_of(path: str, fps: float) -> Iterator[Frame]:
+def frames_of(path: str, fps: float, rotate: int = 0, report: Report | None = None) -> Iterator[Frame]:
     """At most `fps` frames for each second. If the file breaks off, the frames before that are kept."""
     last: float | None = None
     declared = due = 0.0
@@ -71,22 +77,46 @@ def frames_of(path: str, fps: float) -> Iterator[Frame]:
             for number, (last, frame) in enumerate(_timed(stream)):
                 if last >= due - 1e-4:
                     due = (math.floor(last * fps + 1e-3) + 1) / fps
-                    yield Frame(number, round(last, 3), _upright(frame))
+                    yield Frame(number, round(last, 3), _upright(frame, rotate))
     except ImageError:
         if last is None:
             raise
         declared = math.inf
     if last is None:
         raise ImageError("the video has no readable frames")
-    if last < 0.9 * declared - 2:
-        _log.warning("%s breaks off at %.1f s; the part before that is kept.", path, last)
+    if report and last < 0.9 * declared - 2:
+        report(f"it breaks off at {last:.1f} s; the part before that is kept")
 
 
-def frame_at(path: str, time: float) -> np.ndarray:
+def frames_between(path: str, start: float, end: float, rotate: int = 0) -> Iterator[Frame]:
+    """Every frame from `start` to `end` seconds, both included."""
     with _video_stream(path) as stream:
-        # Two seconds early, since some containers land after the place asked for.
-        stream.container.seek(int(max(time - 2, 0) / stream.time_base) + (stream.start_time or 0), stream=stream)
-        for seconds, frame in _timed(stream):
-            if seconds >= time - 1e-3:
-                return _upright(frame)
-    raise ImageError(f"{path} has no frame at {time} s")
+        for number, (seconds, frame) in enumerate(_timed(stream)):
+            if round(seconds, 3) > end:
+                return
+            if round(seconds, 3) >= start:
+                yield Frame(number, round(seconds, 3), _upright(frame, rotate))
+
+
+def frames_at(path: str, times: Iterable[float], rotate: int = 0) -> Iterator[np.ndarray]:
+    """The pixels of the frame at each of the sorted times."""
+    for time in times:
+        if (frame := next(frames_between(path, time, math.inf, rotate), None)) is None:
+            raise ImageError(f"{path} has no frame at {time} s")
+        yield frame.pixels
+
+
+def frame_at(path: str, time: float, rotate: int = 0) -> np.ndarray:
+    (pixels,) = frames_at(path, [time], rotate)
+    return pixels
+
+
+def facts(path: str) -> Facts:
+    with _video_stream(path) as stream:
+        microseconds, written = stream.container.duration, stream.container.metadata.get("creation_time")
+    try:
+        created = datetime.fromisoformat(written or "")
+    except ValueError:
+        return Facts(microseconds and microseconds / 1e6, None)
+    created = created.replace(tzinfo=created.tzinfo or UTC)
+    return Facts(microseconds and microseconds / 1e6, created if created.year > 1970 else None)

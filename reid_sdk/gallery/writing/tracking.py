@@ -1,6 +1,6 @@
 """Links a video's detections into tracks, and keeps the best few shots of each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from typing import Any
@@ -12,7 +12,7 @@ from reid_sdk.errors import needs_extra
 from reid_sdk.extraction.descriptor import Descriptor
 from reid_sdk.extraction.detection import find_people
 from reid_sdk.extractor import Extractor
-from reid_sdk.media.video import Frame, frames_of
+from reid_sdk.media.video import Frame, Report, frames_of
 
 CROPS_PER_TRACK = 3
 _LOST_AFTER_SECONDS = 1.5
@@ -98,8 +98,22 @@ class _Distance:
         return np.asarray(0.6 * place + 1.15 * (1 - likeness) + (likeness < _LEAST_LIKENESS), np.float32)
 
 
-def tracks_in(path: str, extractor: Extractor, fps: float, threads: int) -> Iterator[Track]:
-    """Each track as it ends."""
+def tracks_in(
+    path: str,
+    extractor: Extractor,
+    fps: float,
+    threads: int,
+    *,
+    rotate: int = 0,
+    report: Report | None = None,
+    start: float = 0.0,
+    progress: Callable[[float, float], None] | None = None,
+) -> Iterator[Track]:
+    """Each track as it ends, from `start` seconds on.
+
+    `progress` is given the seconds done, and a second that is safe to resume from: every track that began before it
+    has been yielded, and none that is still to come begins before it.
+    """
     with needs_extra("video", "Indexing video"):
         import norfair
     patience = max(round(_LOST_AFTER_SECONDS * fps), 1)
@@ -108,7 +122,8 @@ def tracks_in(path: str, extractor: Extractor, fps: float, threads: int) -> Iter
     live: dict[int | None, Track] = {}
     numbers = count(1)
     previous = 0.0
-    for time, shots in thread_map(lambda frame: (frame.time, _shots(extractor, frame)), frames_of(path, fps), threads):
+    frames = (frame for frame in frames_of(path, fps, rotate, report) if frame.time >= start)
+    for time, shots in thread_map(lambda frame: (frame.time, _shots(extractor, frame)), frames, threads):
         if time - previous > _LOST_AFTER_SECONDS + 1 / fps:  # the recording paused, and the tracker only counts frames
             tracker.tracked_objects.clear()
         previous = time
@@ -123,4 +138,6 @@ def tracks_in(path: str, extractor: Extractor, fps: float, threads: int) -> Iter
                 live[tracked.id].see(shot)
         ended = [live.pop(key) for key in list(live) if all(key != tracked.id for tracked in tracker.tracked_objects)]
         yield from (track for track in ended if track.is_credible)
+        if progress:
+            progress(time, min((track.start for track in live.values()), default=time))
     yield from (track for track in live.values() if track.is_credible)
