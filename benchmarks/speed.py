@@ -119,7 +119,7 @@ def without_gallery() -> Iterator[Row]:
     frame = np.hstack([images.load(path).repeat(2, axis=0).repeat(2, axis=1) for path in QUERIES[:10]])
     boxes = [(128 * index, 0, 128 * index + 120, 250) for index in range(10)]
     extractor, peer = Extractor(threads=1), Osnet()
-    theirs = milliseconds(lambda: peer.embed([crop.image for crop in cut(frame, boxes)]))
+    theirs = milliseconds(lambda: peer.embed([crop.image for crop in cut(frame, boxes) if crop]))
     yield _row("a frame of 10 people, one core", milliseconds(lambda: extractor.extract(frame, boxes)), "OSNet", theirs)
     people = extractor.people(QUERIES[:30])
     extracting = milliseconds(lambda: extractor.people(QUERIES[:30]))

@@ -2,6 +2,8 @@ from .authoring.contract import check_channel as check_channel
 from .core.attributes import Attribute as Attribute
 from .core.attributes import Colour as Colour
 from .core.attributes import Pattern as Pattern
+from .core.attributes import Phrase as Phrase
+from .core.attributes import Together as Together
 from .core.attributes import Word as Word
 from .core.kernels import compiled as compiled
 from .core.labels import LABEL_IDS as LABEL_IDS
@@ -32,6 +34,7 @@ from .gallery.query import Query as Query
 from .gallery.sheet import contact_sheet as contact_sheet
 from .gallery.writing.indexing import AddReport as AddReport
 from .media.crops import Crop as Crop
+from .media.crops import Crops as Crops
 from .plugin.channel import Channel as Channel
 from .plugin.channel import EmbeddingChannel as EmbeddingChannel
 from .plugin.channel import HistogramChannel as HistogramChannel

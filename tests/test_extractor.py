@@ -110,3 +110,13 @@ def test_it_prints_nothing_and_changes_no_global_state(few, tmp_path):
     done = python("-c", GUEST, tmp_path / "gallery", few, env={"HOME": str(home)})
     assert (done.stdout, done.stderr) == ("", "")
     assert not list(home.rglob("*")), "onnxruntime's telemetry leaves a device id here"
+
+
+@pytest.mark.parametrize("bad", [(5, 5, 5, 90), (700, 0, 800, 90), (0, 0, np.nan, 9), (90, 90, 10, 10)])
+def test_an_empty_box_keeps_its_place_and_spoils_no_other(extractor, frame, bad):
+    good = extractor.extract(frame, BOXES)
+    first, nobody, second = people = extractor.extract(frame, [BOXES[0], bad, BOXES[1]])
+    assert ([first, second], nobody.is_empty, first.is_empty) == (good, True, False)
+    scores = extractor.similarity(people, good)
+    assert (scores[[0, 2]] == extractor.similarity(good, good)).all()
+    assert scores[1].max() <= 0.25

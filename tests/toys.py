@@ -58,6 +58,15 @@ def region_of(pixels, mask=None):
     return People(pixels[None], labels[None]).region(0, "upper_clothes")
 
 
+def vector_of(channel, region):
+    vectors = channel.extract_batch(region.people, [region.name])[region.name]
+    return vectors.values[region.index] if vectors.present[region.index] else None
+
+
+def similarity_of(channel, query, gallery):
+    return channel.similarity_matrix(channel.prepare(query[None]), channel.prepare(gallery))[0]
+
+
 def scene(*placed, size=(320, 640)):
     """Pictures on black, each given with its left edge."""
     frame = np.zeros((*size, 3), np.uint8)

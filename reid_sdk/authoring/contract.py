@@ -7,14 +7,14 @@ from functools import partial
 
 import numpy as np
 
-from reid_sdk.core.labels import BODY, LABEL_IDS
+from reid_sdk.authoring.specimens import figures, oddities
+from reid_sdk.authoring.word_search import lost_words
 from reid_sdk.core.regions import People
 from reid_sdk.core.vectors import Key
 from reid_sdk.errors import PluginError, ReidError, blame
 from reid_sdk.extraction import pipeline
-from reid_sdk.figures import Outfit, draw_figure
-from reid_sdk.media.crops import Crop
 from reid_sdk.plugin.channel import Channel
+from reid_sdk.plugin.validation import writes
 from reid_sdk.profiles.profile import ProfileLike
 from reid_sdk.profiles.registry import Registry
 from reid_sdk.scoring.nodes import similarities
@@ -59,6 +59,7 @@ def inspect_channel(channel: str | Channel, profile: ProfileLike = "default") ->
         "tiny and flat regions are handled": trial.odd_regions,
         "the batch path equals the single path": trial.batch_path,
         "words give valid vectors": trial.words,
+        "each word finds the person whose vector it is": trial.word_search,
         "descriptions are text": trial.descriptions,
     }
     for name, check in checks.items():
@@ -83,48 +84,9 @@ def _close(first: np.ndarray, second: np.ndarray) -> bool:
     return first.shape == second.shape and np.allclose(first, second, _TOLERANCE, _TOLERANCE)
 
 
-def _figures() -> People:
-    """Drawn people who, between them, have every region."""
-    rng = np.random.default_rng(0)
-    pixels, labels = [], []
-    for index in range(24):
-        top, bottom, extra = (
-            ((0, 0, 0), (255, 255, 255), (255, 0, 0))
-            if index < 2
-            else map(tuple, rng.integers(256, size=(3, 3)).tolist())
-        )
-        pattern = ("plain", "plain", "checkered", "horizontal", "vertical", "dots")[index % 6]
-        top, bottom = (bottom, top) if index == 1 else (top, bottom)
-        picture, regions = draw_figure(
-            Outfit(top, bottom, pattern, hat=extra, bag=extra, long_sleeves=index % 4 == 0, shorts=index % 3 > 0), index
-        )
-        regions = regions[::2, ::2].copy()
-        for name, host, rows in (
-            ("sunglasses", "face", np.s_[12:15]),
-            ("scarf", "upper_clothes", np.s_[:28]),
-            ("gloves", "arms", np.s_[64:]),
-            ("socks", "legs", np.s_[108:]),
-        ):
-            regions[rows][regions[rows] == LABEL_IDS[host]] = LABEL_IDS[name]
-        pixels.append(Crop(picture).pixels)
-        labels.append(regions)
-    return People(np.stack(pixels), np.stack(labels))
-
-
-def _oddities(region: str) -> People:
-    """A speck, a line, and the whole crop: each black, white, grey and noise."""
-    masks = np.zeros((4, 128, 64), np.uint8)
-    masks[0, 0, 0] = masks[1, :3, :4] = masks[2, :, 63] = masks[3] = LABEL_IDS[
-        "upper_clothes" if region == BODY else region
-    ]
-    noise = np.random.default_rng(0).integers(256, size=(128, 64, 3), dtype=np.uint8)
-    pictures = np.stack([np.full_like(noise, level) for level in (0, 255, 128)] + [noise])
-    return People(pictures.repeat(len(masks), axis=0), np.tile(masks, (len(pictures), 1, 1)))
-
-
 class _Trial:
     def __init__(self, registry: Registry, channel: Channel) -> None:
-        self.registry, self.channel, self.people = registry, channel, _figures()
+        self.registry, self.channel, self.people = registry, channel, figures()
         self.keys = [Key(region, channel.name) for region in sorted(channel.regions)]
 
     def vectors(self, people: People | None = None) -> dict[str, np.ndarray]:
@@ -161,7 +123,7 @@ class _Trial:
         )
 
     def determinism(self) -> None:
-        first, second = self.vectors(), self.vectors(_figures())
+        first, second = self.vectors(), self.vectors(figures())
         _require(
             all(np.array_equal(values, second.get(region, ())) for region, values in first.items()),
             "Two runs gave different vectors.",
@@ -174,29 +136,33 @@ class _Trial:
     def odd_regions(self) -> None:
         usual = self.vectors()
         for region, _ in self.keys:
-            if (odd := self.vectors(_oddities(region)).get(region)) is not None and region in usual:
+            if (odd := self.vectors(oddities(region)).get(region)) is not None and region in usual:
                 _require(odd.shape[1] == usual[region].shape[1], f"The vector's length changed on an odd {region}.")
                 together = np.concatenate([odd, usual[region]])
                 self.matrix(together, together)
 
     def batch_path(self) -> None:
-        for (region, _), vectors in pipeline.measure(self.registry, self.people, self.keys).items():
-            for index in np.flatnonzero(self.people.has(region))[:6].tolist():
-                single = self.channel.extract(self.people.region(index, region))
-                _require(
-                    (single is not None) == vectors.present[index],
-                    f"extract and extract_batch abstain differently on {region}.",
-                )
-                _require(
-                    single is None or _close(np.asarray(single, self.channel.dtype), vectors.values[index]),
-                    f"extract and extract_batch differ on {region}.",
-                )
+        if writes(self.channel, "extract"):
+            for (region, _), vectors in pipeline.measure(self.registry, self.people, self.keys).items():
+                for index in np.flatnonzero(self.people.has(region))[:6].tolist():
+                    single = self.channel.extract(self.people.region(index, region))
+                    _require(
+                        (single is not None) == vectors.present[index],
+                        f"extract and extract_batch abstain differently on {region}.",
+                    )
+                    _require(
+                        single is None or _close(np.asarray(single, self.channel.dtype), vectors.values[index]),
+                        f"extract and extract_batch differ on {region}.",
+                    )
         for values in self.vectors().values():
             matrix = self.matrix(values, values)
-            _require(
-                _close(self.channel.similarity(values[0], values), matrix[0]),
-                "similarity and similarity_matrix differ.",
-            )
+            if writes(self.channel, "similarity"):
+                prepared = self.channel.prepare(values)
+                # Written beside similarity_matrix, it may take stored rows or prepared ones.
+                _require(
+                    any(_close(self.channel.similarity(rows[0], rows), matrix[0]) for rows in (prepared, values)),
+                    "similarity and similarity_matrix differ.",
+                )
             _require(
                 _close(self.matrix(values[:1], values[-2:]), matrix[:1, -2:]),
                 "A similarity depends on who else is in the gallery.",
@@ -212,7 +178,7 @@ class _Trial:
             )
             for region in vectors.keys() & {word.region} if word.region else vectors:
                 vector, gallery = (
-                    np.asarray(self.channel.synthesise(word, region), float),
+                    np.asarray(self.channel.vector_for(word, region), float),
                     self.channel.prepare(vectors[region]),
                 )
                 _require(
@@ -222,6 +188,10 @@ class _Trial:
                 _require(np.isfinite(vector).all(), f"'{word}' has NaN or infinity.")
                 similarities(self.channel, partial(self.channel.match, word, region, gallery), (len(gallery),))
 
+    def word_search(self) -> None:
+        lost = lost_words(self.registry, self.channel, self.people)
+        _require(not lost, f"In a calibrated gallery, somebody else comes first for: {', '.join(lost)}.")
+
     def descriptions(self) -> None:
         texts = [
             self.channel.describe(vector, region) for region, values in self.vectors().items() for vector in values
@@ -229,7 +199,7 @@ class _Trial:
         _require(all(isinstance(text, str | None) for text in texts), "describe must return a string or None.")
 
     def speed(self) -> str:
-        people = _figures()
+        people = figures()
         started = time.perf_counter()
         values = next(iter(self.vectors(people).values()))
         extracting = (time.perf_counter() - started) / len(people)

@@ -44,12 +44,14 @@ class Word:
     """A word or phrase that a channel adds to the query language, with the vector that it stands for.
 
     With a `region`, it is a clause by itself ("short sleeves"); without, it describes a garment ("shiny").
+    A word that `narrows` its region is a kind of garment ("shorts"), which takes colours and patterns as "pants" does.
     """
 
     name: str
     vector: Sequence[float]
     region: str | None = None
     synonyms: Sequence[str] = ()
+    narrows: bool = False
 
     def __str__(self) -> str:
         return self.name
@@ -63,4 +65,24 @@ class Present:
         return "present"
 
 
-Attribute = Colour | Pattern | Word | Present
+@dataclass(frozen=True)
+class Together:
+    """All that a description says of one garment, such as red and checkered, for a channel that judges it as one."""
+
+    parts: tuple[Attribute, ...]
+
+    def __str__(self) -> str:
+        return " ".join(map(str, self.parts))
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Free text, such as "pushing a pram", which holds what the grammar does not know. It is asked of `body`."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Attribute = Colour | Pattern | Word | Present | Together | Phrase

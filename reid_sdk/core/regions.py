@@ -1,35 +1,39 @@
 """What a channel is given: parsed people, and the regions of each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
 
+from reid_sdk.core.batch import Batch, read_only
 from reid_sdk.core.labels import BODY, CROP_WIDTH, LABEL_IDS, LABELS
 
 MIN_PIXELS = 12
 
 
-def _read_only(array: np.ndarray) -> np.ndarray:
-    """Channels share these arrays, so none may change them."""
-    array.flags.writeable = False
-    return array
-
-
 def _to_lab(pictures: np.ndarray) -> np.ndarray:
-    return _read_only(cv2.cvtColor(pictures.reshape(len(pictures), -1, 3), cv2.COLOR_RGB2Lab).reshape(pictures.shape))
+    return read_only(cv2.cvtColor(pictures.reshape(len(pictures), -1, 3), cv2.COLOR_RGB2Lab).reshape(pictures.shape))
 
 
-class People:
-    """A batch at the working size: `pixels` (n, 128, 64, 3) RGB, and `labels` (n, 128, 64), both uint8."""
+class People(Batch):
+    """A batch at the working size: `pixels` (n, 128, 64, 3) RGB, and `labels` (n, 128, 64), both uint8.
 
-    def __init__(self, pixels: np.ndarray, labels: np.ndarray) -> None:
-        self.pixels = _read_only(np.ascontiguousarray(pixels).view())
-        self.labels = _read_only(np.ascontiguousarray(labels).view())
+    `images` are the same people at the resolution of their sources.
+    """
 
-    def __len__(self) -> int:
-        return len(self.pixels)
+    def __init__(self, pixels: np.ndarray, labels: np.ndarray, images: Sequence[np.ndarray] = ()) -> None:
+        super().__init__(pixels)
+        self.labels = read_only(np.ascontiguousarray(labels).view())
+        self.images = list(images or self.pixels)
+
+    @classmethod
+    def parsed_from(cls, batch: Batch, labels: np.ndarray, images: Sequence[np.ndarray]) -> People:
+        """Whatever the parser worked out through `shared` is there for the channels too."""
+        people = cls(batch.pixels, labels, images)
+        people._results = batch._results
+        return people
 
     @cached_property
     def lab(self) -> np.ndarray:
@@ -45,7 +49,7 @@ class People:
 
     @cached_property
     def grey(self) -> np.ndarray:
-        return _read_only(
+        return read_only(
             cv2.cvtColor(self.pixels.reshape(-1, CROP_WIDTH, 3), cv2.COLOR_RGB2GRAY).reshape(self.labels.shape)
         )
 
@@ -92,7 +96,7 @@ class Region:
 
     @cached_property
     def mask(self) -> np.ndarray:
-        return _read_only(self.mask_of(self.name))
+        return read_only(self.mask_of(self.name))
 
     def mask_of(self, region: str) -> np.ndarray:
         """Another region of the same person."""
@@ -106,15 +110,15 @@ class Region:
     @cached_property
     def pixels(self) -> np.ndarray:
         """The region's pixels, (n, 3) RGB uint8."""
-        return _read_only(self.image.reshape(-1, 3).take(self._positions, axis=0))
+        return read_only(self.image.reshape(-1, 3).take(self._positions, axis=0))
 
     @cached_property
     def lab(self) -> np.ndarray:
         """The region's pixels, (n, 3) Lab uint8."""
-        return _read_only(self.people.lab[self.index].reshape(-1, 3).take(self._positions, axis=0))
+        return read_only(self.people.lab[self.index].reshape(-1, 3).take(self._positions, axis=0))
 
     @cached_property
     def contour(self) -> np.ndarray:
         """The region's pixels that have a neighbour outside it."""
         inner = cv2.erode(self.mask.view(np.uint8), np.ones((3, 3), np.uint8), borderValue=(0,))
-        return _read_only(self.mask & (inner == 0))
+        return read_only(self.mask & (inner == 0))

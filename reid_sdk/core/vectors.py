@@ -39,6 +39,13 @@ class Vectors:
         values[present] = found
         return cls(values, present)
 
+    @classmethod
+    def joined(cls, parts: Sequence[Vectors]) -> Vectors:
+        """One after another. A part in which nobody is present may have no width."""
+        found = [part.values[part.present] for part in parts if part.present.any()]
+        present = np.concatenate([part.present for part in parts])
+        return cls.spread(np.concatenate(found) if found else parts[0].values[:0], present)
+
     def __len__(self) -> int:
         return len(self.present)
 

@@ -11,7 +11,6 @@ from reid_sdk.errors import GalleryError
 from reid_sdk.gallery.storage.manifest import Manifest
 from reid_sdk.gallery.storage.snapshot import Snapshot
 from reid_sdk.gallery.storage.store import Store, is_vacant
-from reid_sdk.gallery.writing import jobs
 from reid_sdk.gallery.writing.indexing import Indexer, Progress, Request
 from reid_sdk.gallery.writing.refresh import refresh
 from reid_sdk.profiles.registry import Registry
@@ -24,9 +23,7 @@ def cached_features(
     """Vectors and crop digests for the readable paths, and which paths those are."""
     store = Store(folder / f"{digest(os.fsencode(os.path.commonpath(paths)))}-{registry.parser_fingerprint}.reid")
     if is_vacant(store.folder):
-        store.create(
-            Manifest(profile=registry.profile, fingerprints=registry.fingerprints), jobs.stored_columns(registry)
-        )
+        store.create(Manifest(profile=registry.profile, fingerprints=registry.fingerprints), registry.columns)
     try:
         store.check_files()
     except GalleryError as error:

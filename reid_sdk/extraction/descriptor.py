@@ -26,6 +26,15 @@ class Descriptor(BaseModel):
     thumbnail: bytes = Field(repr=False)
     box: Box | None = None
 
+    @classmethod
+    def empty(cls, registry: Registry) -> Descriptor:
+        return cls(columns=dict.fromkeys(registry.columns), thumbnail=b"")
+
+    @property
+    def is_empty(self) -> bool:
+        """It stands for a box that covered none of its frame, and holds nobody."""
+        return not self.thumbnail
+
     def to_json(self) -> str:
         return self.model_dump_json()
 

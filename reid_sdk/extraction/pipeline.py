@@ -9,15 +9,16 @@ from reid_sdk.core.labels import CROP_SIZE, LABELS
 from reid_sdk.core.regions import People
 from reid_sdk.core.vectors import Features, Key, Vectors
 from reid_sdk.errors import PluginError, blame
-from reid_sdk.media.crops import Crop
+from reid_sdk.media.crops import Crop, Crops
 from reid_sdk.profiles.registry import Registry
 
 BATCH = 128
 
 
 def parse_people(registry: Registry, crops: Sequence[Crop]) -> People:
+    batch = Crops(crops)
     with blame(f"The {registry.parser}"):
-        maps = registry.parser.parse(crops)
+        maps = registry.parser.parse(batch)
         if len(maps) != len(crops):
             raise ValueError(f"it returned {len(maps)} label maps for {len(crops)} crops")
         fitting = isinstance(maps, np.ndarray) and maps.shape[:0:-1] == CROP_SIZE
@@ -26,7 +27,7 @@ def parse_people(registry: Registry, crops: Sequence[Crop]) -> People:
         )
         if labels.ndim != 3 or labels.max() >= len(LABELS):
             raise ValueError(f"label maps must be two-dimensional, with values from 0 to {len(LABELS) - 1}")
-    return People(np.array([crop.pixels for crop in crops]), labels)
+    return People.parsed_from(batch, labels, [crop.image for crop in crops])
 
 
 def _at_working_size(labels: np.ndarray) -> np.ndarray:

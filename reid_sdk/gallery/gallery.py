@@ -60,9 +60,7 @@ class Gallery:
             registry = Registry(profile or "default", channels=channels, plugins=plugins, device=device)
             registry.require_all_channels()
             check_device(device)
-            if store.create(
-                Manifest(profile=registry.profile, fingerprints=registry.fingerprints), jobs.stored_columns(registry)
-            ):
+            if store.create(Manifest(profile=registry.profile, fingerprints=registry.fingerprints), registry.columns):
                 return cls(store, registry, threads, follows_manifest=True)
         existing = cls.open(path, profile, channels=channels, plugins=plugins, device=device, threads=threads)
         if not exist_ok:

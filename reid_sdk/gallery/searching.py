@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from reid_sdk.errors import QueryError
-from reid_sdk.extraction.descriptor import Descriptor, to_features
-from reid_sdk.extractor import QueryExtractor
+from reid_sdk.extraction.photos import Photo, features_of
 from reid_sdk.gallery.match import Match
 from reid_sdk.gallery.query import Query
 from reid_sdk.gallery.storage.snapshot import Snapshot
@@ -27,14 +26,13 @@ class Filters:
     min_score: float
 
 
-def _photos(snapshot: Snapshot, people: Sequence[Descriptor], cameras: Sequence[str | None]) -> Photos:
-    features = to_features(snapshot.registry, people, photo_keys(snapshot.registry))
+def _photos(snapshot: Snapshot, images: Sequence[Photo], cameras: Sequence[str | None]) -> Photos:
+    features = features_of(snapshot.registry, images, photo_keys(snapshot.registry), snapshot.threads)
     return photos_of(snapshot.candidates, features, [camera or NO_CAMERA for camera in cameras])
 
 
 def _rank(snapshot: Snapshot, query: Query, rerank: bool, allowed: np.ndarray | None, threads: int) -> Ranking:
-    people = QueryExtractor(snapshot.registry, threads).people(query.images) if query.images else []
-    photos = [_photos(snapshot, [person], [query.camera]) for person in people]
+    photos = [_photos(snapshot, [image], [query.camera]) for image in query.images]
     photos += [stored_photos(snapshot.candidates, np.array([snapshot.row_of(person)])) for person in query.like]
     text = None if photos and not (query.text or "").strip() else query.text
     look_alikes = None if text is None else snapshot.look_alikes
@@ -76,7 +74,7 @@ def score_matrix(snapshot: Snapshot, queries: Sequence[Query], rerank: bool, thr
     scores = np.empty((len(queries), snapshot.size), np.float32)
     single = [row for row, query in enumerate(queries) if len(query.images) == 1 and not query.text and not query.like]
     if single:
-        people = QueryExtractor(snapshot.registry, threads).people([queries[row].images[0] for row in single])
+        people = [queries[row].images[0] for row in single]
         start = 0
         for block in photo_rows(_photos(snapshot, people, [queries[row].camera for row in single]), rerank, threads):
             scores[single[start : (start := start + len(block))]] = block

@@ -3,15 +3,18 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import cv2
 import numpy as np
 from PIL import Image
 
+from reid_sdk.core.batch import Batch
 from reid_sdk.core.labels import CROP_HEIGHT, CROP_SIZE, CROP_WIDTH
 from reid_sdk.errors import ImageError
 
 Box = tuple[int, int, int, int]
+Boxes = Sequence[Sequence[float]] | np.ndarray
 DECODED_SIDE = 512
 """A photo of one person need not be decoded larger than this."""
 _THUMBNAIL_SIDE = 256
@@ -59,6 +62,17 @@ class Crop:
         return to_jpeg(self.image, _THUMBNAIL_SIDE)
 
 
+class Crops(Batch, Sequence[Crop]):
+    """What a parser is given: a sequence of `Crop`, with the `pixels` of all and their `shared` work."""
+
+    def __init__(self, crops: Sequence[Crop]) -> None:
+        super().__init__(np.array([crop.pixels for crop in crops]))
+        self._crops = crops
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._crops[index]
+
+
 def _resampling(size: int, target: int) -> int:
     return cv2.INTER_AREA if size > target else cv2.INTER_LINEAR
 
@@ -91,27 +105,33 @@ def to_jpeg(image: np.ndarray, longest_side: int) -> bytes:
     return buffer.getvalue()
 
 
-def cut(frame: np.ndarray, boxes: Sequence[Sequence[float]] | np.ndarray, path: str | None = None) -> list[Crop]:
-    """A crop for each (x1, y1, x2, y2) in pixels. Boxes that overhang the frame are clipped."""
+def cut(frame: np.ndarray, boxes: Boxes, path: str | None = None) -> list[Crop | None]:
+    """A crop for each (x1, y1, x2, y2) in pixels, clipped to the frame, or None where a box covers none of it.
+
+    If no box covers any of it, they are probably in other units, and are refused.
+    """
     try:
         corners = np.asarray(boxes, float)
     except (TypeError, ValueError) as error:
         raise ImageError(f"Boxes must be rows of four numbers, (x1, y1, x2, y2): {error}") from error
-    if corners.size and (corners.ndim != 2 or corners.shape[1] != 4 or not np.isfinite(corners).all()):
+    if corners.size and (corners.ndim != 2 or corners.shape[1] != 4):
+        raise ImageError(f"Boxes must be rows of four numbers, (x1, y1, x2, y2); these have shape {corners.shape}.")
+    crops = [_cut_one(frame, box, path) for box in corners.reshape(-1, 4)]
+    if crops and not any(crops):
         raise ImageError(
-            f"Boxes must be rows of four finite numbers, (x1, y1, x2, y2); these have shape {corners.shape}."
+            f"Box {corners[0].tolist()} covers none of the {frame.shape[1]} x {frame.shape[0]} picture. "
+            "Boxes are (x1, y1, x2, y2) in pixels."
         )
-    height, width = frame.shape[:2]
-    crops = []
-    for box in corners.reshape(-1, 4):
-        left, top, right, bottom = np.rint(box).clip(0, (width, height, width, height)).astype(int).tolist()
-        if right - left < 2 or bottom - top < 2:
-            raise ImageError(
-                f"Box {box.tolist()} covers none of the {width} x {height} picture. "
-                "Boxes are (x1, y1, x2, y2) in pixels."
-            )
-        person = _packed(frame[top:bottom, left:right])
-        if np.may_share_memory(person, frame):  # the host may reuse its frame
-            person = person.copy()
-        crops.append(Crop(person, path, (left, top, right, bottom)))
     return crops
+
+
+def _cut_one(frame: np.ndarray, box: np.ndarray, path: str | None) -> Crop | None:
+    if not np.isfinite(box).all():
+        return None
+    left, top, right, bottom = np.rint(box).clip(0, frame.shape[1::-1] * 2).astype(int).tolist()
+    if right - left < 2 or bottom - top < 2:
+        return None
+    person = _packed(frame[top:bottom, left:right])
+    if np.may_share_memory(person, frame):  # the host may reuse its frame
+        person = person.copy()
+    return Crop(person, path, (left, top, right, bottom))

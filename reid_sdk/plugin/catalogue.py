@@ -1,17 +1,12 @@
 """Finds the installed plugins. One that is broken is noted, and stops nothing else."""
 
-import math
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 from importlib.metadata import entry_points
 from typing import Any, cast
 
 import pluggy
 
-from reid_sdk.core.attributes import Word
-from reid_sdk.core.labels import REGIONS
 from reid_sdk.errors import PluginError, suggestion
 from reid_sdk.plugin import hooks
 from reid_sdk.plugin.channel import Channel
@@ -19,9 +14,9 @@ from reid_sdk.plugin.component import Component
 from reid_sdk.plugin.detector import Detector
 from reid_sdk.plugin.parser import Parser
 from reid_sdk.plugin.presence import Presence
+from reid_sdk.plugin.validation import validate
 
 OURS = "reid-sdk"
-NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,63}")
 _KINDS: tuple[type[Component], ...] = (Channel, Parser, Detector)
 
 
@@ -56,7 +51,7 @@ class Catalogue:
 
     def _add(self, plugin: str, components: list[Component]) -> None:
         for component in components:
-            _validate(component)
+            validate(component)
         for component in components:
             if rivals := self._named(type(component), component.name):
                 outcome = "the built-in one is used" if rivals[0].plugin == OURS else "neither can be used"
@@ -98,17 +93,3 @@ def _offered_by(plugin: object) -> list[Component]:
     if not offered:
         raise PluginError("it registers nothing; is @reid_sdk.hookimpl missing?")
     return offered
-
-
-def _validate(component: Component) -> None:
-    name = getattr(component, "name", None)
-    if not isinstance(name, str) or not NAME.fullmatch(name):
-        raise PluginError(f"{type(component).__name__} needs a name made of letters, digits, _ and -, not {name!r}")
-    if isinstance(component, Channel):
-        complain = partial("{} {}".format, component)
-        if not all(isinstance(word, Word) for word in component.words):
-            raise PluginError(complain("has words that are not instances of reid_sdk.Word"))
-        if unknown := {*component.regions, *(word.region for word in component.words if word.region)} - set(REGIONS):
-            raise PluginError(complain(f"names unknown regions {sorted(unknown)}; they are {', '.join(REGIONS)}"))
-        if not isinstance(component.weight, int | float) or not 0 <= component.weight < math.inf:
-            raise PluginError(complain(f"needs a weight of 0 or more, not {component.weight!r}"))

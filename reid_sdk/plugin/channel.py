@@ -1,6 +1,7 @@
 """The channel contract: how one property of a region is measured and compared."""
 
 from collections.abc import Collection, Mapping, Sequence
+from typing import final
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -15,7 +16,8 @@ from reid_sdk.plugin.component import Component
 class Channel(Component):
     """Subclass it, set `name`, and write `extract` and `similarity`. The rest is optional.
 
-    Methods are called from several threads at once, and must not change the channel.
+    The SDK calls `extract_batch`, `similarity_matrix` and `match`. Unless you write them, they are worked out from
+    `extract`, `similarity` and `synthesise`. Methods run on several threads at once, and must not change the channel.
     """
 
     kind = "channel"
@@ -27,14 +29,10 @@ class Channel(Component):
 
     def extract(self, region: Region) -> np.ndarray | None:
         """A vector of fixed length, or None to abstain."""
-        if type(self).extract_batch is Channel.extract_batch:
-            raise NotImplementedError("it has neither extract nor extract_batch")
-        alone = People(region.image[None], region.people.labels[region.index][None])
-        vectors = self.extract_batch(alone, [region.name])[region.name]
-        return vectors.values[0] if vectors.present[0] else None
+        raise NotImplementedError("it has no extract method")
 
     def extract_batch(self, people: People, regions: Sequence[str]) -> dict[str, Vectors]:
-        """Vectors for each region of a whole batch. Write this instead of `extract`, or beside it, for speed."""
+        """Vectors for each region of a whole batch."""
         return {
             name: Vectors.stack(
                 [
@@ -46,29 +44,39 @@ class Channel(Component):
             for name in regions
         }
 
-    def similarity(self, query: np.ndarray, gallery: np.ndarray) -> np.ndarray:
-        """(d,) against (n, d): n values in [0, 1]."""
-        if type(self).similarity_matrix is Channel.similarity_matrix:
-            raise NotImplementedError("it has neither similarity nor similarity_matrix")
-        return self.similarity_matrix(self.prepare(query[None]), self.prepare(gallery))[0]
-
     def prepare(self, vectors: np.ndarray) -> np.ndarray:
-        """Stored rows as `similarity_matrix` and `match` want them. Runs once, when a gallery is loaded."""
+        """Stored rows in the form in which they are compared. Runs once, when a gallery is loaded."""
         return vectors
 
+    def similarity(self, query: np.ndarray, gallery: np.ndarray) -> np.ndarray:
+        """(d,) against (n, d): n values in [0, 1]."""
+        raise NotImplementedError("it has no similarity method")
+
     def similarity_matrix(self, queries: np.ndarray, gallery: np.ndarray) -> np.ndarray:
-        """Prepared (q, d) against (n, d): (q, n). Write this instead of `similarity` for speed."""
+        """Prepared (q, d) against (n, d): (q, n) values in [0, 1]."""
         return np.stack([self.similarity(query, gallery) for query in queries])
 
     def synthesise(self, attribute: Attribute, region: str) -> np.ndarray | None:
-        """The vector that a described region would have, or None if this channel has no say in it."""
-        if isinstance(attribute, Word) and any(attribute is word for word in self.words):
-            return np.asarray(attribute.vector, self.dtype)
+        """The vector that a described region would have, or None if this channel has no say in it.
+
+        The channel's own `words` are answered by their vectors, and need no code here.
+        """
         return None
 
+    @final
+    def vector_for(self, attribute: Attribute, region: str) -> np.ndarray | None:
+        """What `synthesise` gives, or else the vector of one of this channel's words."""
+        vector = self.synthesise(attribute, region)
+        if vector is None and isinstance(attribute, Word) and any(attribute is word for word in self.words):
+            return np.asarray(attribute.vector, self.dtype)
+        return vector
+
     def match(self, attribute: Attribute, region: str, gallery: np.ndarray) -> np.ndarray:
-        """How well each prepared row fits an attribute that `synthesise` answers, in [0, 1]."""
-        vector = np.asarray(self.synthesise(attribute, region), self.dtype)
+        """How well each prepared row fits an attribute that this channel answers, in [0, 1].
+
+        The rows are never calibrated, so they lie in the same space as the channel's words.
+        """
+        vector = np.asarray(self.vector_for(attribute, region), self.dtype)
         return self.similarity_matrix(self.prepare(vector[None]), gallery)[0]
 
     def describe(self, vector: np.ndarray, region: str) -> str | None:
@@ -84,6 +92,10 @@ class EmbeddingChannel(Channel):
 
     def prepare(self, vectors: np.ndarray) -> np.ndarray:
         return unit(vectors)
+
+    @final
+    def similarity(self, query: np.ndarray, gallery: np.ndarray) -> np.ndarray:
+        return self.similarity_matrix(self.prepare(query[None]), self.prepare(gallery))[0]
 
     def similarity_matrix(self, queries: np.ndarray, gallery: np.ndarray) -> np.ndarray:
         """((1 + cosine) / 2) squared, so that unrelated vectors score a quarter."""

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from reid_sdk.media.crops import Crop
+from reid_sdk.media.crops import Crops
 from reid_sdk.plugin.component import Component
 
 
@@ -16,7 +16,7 @@ class Parser(Component):
         """The regions that it can really find. A query for any other is refused."""
         raise NotImplementedError("it does not declare its regions")
 
-    def parse(self, crops: Sequence[Crop]) -> Sequence[np.ndarray] | np.ndarray:
+    def parse(self, crops: Crops) -> Sequence[np.ndarray] | np.ndarray:
         """For each crop, a 2-D map of `LABEL_IDS` that covers it, at any resolution."""
         raise NotImplementedError("it has no parse method")
 

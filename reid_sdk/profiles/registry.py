@@ -16,6 +16,7 @@ from reid_sdk.plugin.component import Device
 from reid_sdk.plugin.detector import Detector
 from reid_sdk.plugin.parser import Parser
 from reid_sdk.plugin.presence import Presence
+from reid_sdk.plugin.validation import writes
 from reid_sdk.profiles.profile import ChannelSettings, Profile, ProfileLike
 
 if TYPE_CHECKING:
@@ -115,7 +116,7 @@ class Registry:
     @cached_property
     def describing(self) -> set[str]:
         """The channels that can put a vector in words."""
-        return {name for name, channel in self.channels.items() if type(channel).describe is not Channel.describe}
+        return {name for name, channel in self.channels.items() if writes(channel, "describe")}
 
     @cached_property
     def parser_fingerprint(self) -> str:
@@ -140,10 +141,25 @@ class Registry:
     def labels_column(self) -> str:
         return f"labels__{self.parser_fingerprint}"
 
+    @property
+    def columns(self) -> list[str]:
+        """All that is stored of a person under this profile."""
+        return [self.labels_column, *map(self.column, self.keys)]
+
     @cached_property
     def detector(self) -> Detector:
         choice = self.profile.detector
         return self.catalogue.find(Detector, choice.name).configured(choice.options, self.device)
+
+    @cached_property
+    def has_detector(self) -> bool:
+        """Whether the profile's detector is installed, and can run with no download."""
+        try:
+            detector = self.detector
+        except PluginError:
+            return False
+        with blame(f"The {detector}"):
+            return detector.is_ready()
 
     @cached_property
     def language(self) -> Language:

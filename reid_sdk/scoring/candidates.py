@@ -12,6 +12,7 @@ from reid_sdk.errors import blame
 from reid_sdk.profiles.registry import Registry
 from reid_sdk.scoring.calibration import NO_CAMERA, UNCALIBRATED, Calibration, Cameras, calibrate
 
+_NARROW = 64
 Reader = Callable[[Key], Iterable[Vectors]]
 """Yields a key's stored vectors in order, in pieces, so that raw and prepared never both fill memory."""
 
@@ -44,7 +45,7 @@ class Candidates:
         self.registry, self.size = registry, len(cameras)
         self.pairwise = calibration is None
         self._read, self._cameras, self._calibration = read, cameras, calibration
-        self._loaded: Features = {}
+        self._loaded: dict[tuple[Key, bool], Vectors] = {}
         self._lock = threading.Lock()
 
     @classmethod
@@ -61,22 +62,32 @@ class Candidates:
         return calibration.apply(key, vectors, calibration.camera_rows(cameras), precision)
 
     def __getitem__(self, key: Key) -> Vectors:
-        if key not in self._loaded:
-            with self._lock:
-                if key not in self._loaded:
-                    self._loaded[key] = self._load(key)
-        return self._loaded[key]
+        """As photos are compared: calibrated, if the key is."""
+        return self._kept(key, calibrated=key in self.registry.embeddings)
 
-    def _load(self, key: Key) -> Vectors:
+    def uncalibrated(self, key: Key) -> Vectors:
+        """As words are matched: in the channel's own space, where its words lie."""
+        return self._kept(key, calibrated=False)
+
+    def _kept(self, key: Key, calibrated: bool) -> Vectors:
+        if (key, calibrated) not in self._loaded:
+            with self._lock:
+                if (key, calibrated) not in self._loaded:
+                    self._loaded[key, calibrated] = self._load(key, calibrated)
+        return self._loaded[key, calibrated]
+
+    def _load(self, key: Key, calibrated: bool) -> Vectors:
         values, present, start = np.zeros((self.size, 0), np.float32), np.zeros(self.size, bool), 0
         for stored in self._read(key):
             rows = slice(start, start := start + len(stored))
             if stored.present.any():
-                piece = self.ready(key, stored, self._cameras[rows])
+                piece = (
+                    self.ready(key, stored, self._cameras[rows]) if calibrated else prepared(self.registry, key, stored)
+                )
                 if not values.size:
                     # Narrow vectors are read a component at a time, wide ones a row at a time.
                     shape = (self.size, piece.values.shape[1])
-                    values = np.zeros(shape, piece.values.dtype, "C" if key in self.registry.embeddings else "F")
+                    values = np.zeros(shape, piece.values.dtype, "C" if calibrated or shape[1] > _NARROW else "F")
                 values[rows], present[rows] = piece.values, piece.present
         if present.any():
             # Channels only ever see real vectors. Scoring a stand-in and overwriting it is faster than leaving it out.

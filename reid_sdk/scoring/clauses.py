@@ -28,7 +28,10 @@ class Fit:
     negated: bool
 
     def scores(self, rows: Rows) -> np.ndarray:
-        channel, stored = self.candidates.registry.channels[self.key.channel], self.candidates[self.key][rows]
+        channel, stored = (
+            self.candidates.registry.channels[self.key.channel],
+            self.candidates.uncalibrated(self.key)[rows],
+        )
         values = np.zeros(len(stored), np.float32)
         if stored.present.any():
             values[:] = similarities(
@@ -48,7 +51,10 @@ class Fit:
         return np.asarray(there * _UNKNOWN)
 
     def explain(self, row: int, describe: Describer) -> Term:
-        similarity, seen = float(self.scores(np.array([row]))[0, 0]), bool(self.candidates[self.key].present[row])
+        similarity, seen = (
+            float(self.scores(np.array([row]))[0, 0]),
+            bool(self.candidates.uncalibrated(self.key).present[row]),
+        )
         found = describe(self.key, row) if seen else None
         return Term(
             **self.key._asdict(),
@@ -98,7 +104,7 @@ class TextPlan:
             if key.region == has.region:
                 channel = self.registry.channels[key.channel]
                 with blame(f"The {channel}"):
-                    if channel.synthesise(has.attribute, has.region) is not None:
+                    if channel.vector_for(has.attribute, has.region) is not None:
                         answering[key] = self.registry.weights(key.region).get(key.channel, 0.0)
         return answering
 

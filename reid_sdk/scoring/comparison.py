@@ -32,7 +32,7 @@ def similarity_matrix(registry: Registry, people: Sequence[Descriptor], others: 
     return all_scores(pairs(registry, *features), len(others), queries=len(people))
 
 
-def compare_people(registry: Registry, first: Descriptor, second: Descriptor) -> Comparison:
-    one, other = (to_features(registry, [side], photo_keys(registry)) for side in (first, second))
+def compare_people(registry: Registry, both: Features) -> Comparison:
+    one, other = ({key: vectors[row : row + 1] for key, vectors in both.items()} for row in (0, 1))
     explanation = pairs(registry, one, other).explain(0, lambda key, _: in_words(registry, key, other[key].values[0]))
     return Comparison(score=min(explanation.score, 1), explanation=explanation)

@@ -126,8 +126,12 @@ COUNTER = itertools.count()
         ),
         ({"words": [Word("shiny", [1.0, 2.0])]}, "words"),
         ({"words": [Word("shiny", [9.0])]}, "words"),
+        (
+            {"words": [Word("shiny", [1.0])], "match": lambda self, word, region, gallery: 1 - gallery[:, 0]},
+            "each word finds",
+        ),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_the_check_catches(fault, check):
     with pytest.raises(PluginError, match=f"FAIL  [^:]*{check}"):

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 from skimage.color import rgb2lab
-from toys import region_of
+from toys import region_of, similarity_of, vector_of
 
 import reid_sdk
 from reid_sdk import LABEL_IDS, Colour, Pattern
@@ -28,12 +28,12 @@ def word(*set_bits):
 @pytest.mark.parametrize("rgb", [(200, 30, 30), (20, 60, 180), (128, 128, 128), (240, 220, 40)])
 def test_mean_colour_is_lab_on_the_8_bit_scale(rgb):
     expected = rgb2lab(np.array([[rgb]]) / 255)[0, 0] * (2.55, 1, 1) + (0, 128, 128)
-    assert colour.MeanColour().extract(region_of(rgb)) == pytest.approx(expected, abs=1)
+    assert vector_of(colour.MeanColour(), region_of(rgb)) == pytest.approx(expected, abs=1)
 
 
 def test_mean_colour_similarity_falls_to_zero_at_35():
     gallery = np.array([[100, 128, 128], [103, 132, 128], [100, 128, 163], [0, 0, 0]], np.float32)
-    assert colour.MeanColour().similarity(gallery[0], gallery) == pytest.approx([1, 1 - 5 / 35, 0, 0])
+    assert similarity_of(colour.MeanColour(), gallery[0], gallery) == pytest.approx([1, 1 - 5 / 35, 0, 0])
 
 
 def test_only_prominent_bins_are_set():
@@ -41,13 +41,13 @@ def test_only_prominent_bins_are_set():
     pixels[:64], pixels[64:126], pixels[126:] = (200, 30, 30), (30, 160, 30), (128, 128, 128)
     red, green = (int(rgb2lab(np.array([[rgb]]) / 255)[0, 0, 1] + 128.5) // 4 for rgb in (pixels[0, 0], pixels[70, 0]))
     # The grey rows are 1/64 of the pixels: the mean of a bin, and so under 1.5 times it.
-    assert bits(colour.BinaryHistogram("a").extract(region_of(pixels))) == {red, green}
+    assert bits(vector_of(colour.BinaryHistogram("a"), region_of(pixels))) == {red, green}
 
 
 def test_words_are_compared_by_and_over_or():
     gallery = np.stack([word(1, 2, 63), word(2, 63, 5, 6), word(9), word()])
-    assert colour.BinaryHistogram("b").similarity(word(1, 2, 63), gallery) == pytest.approx([1, 2 / 5, 0, 0])
-    assert colour.BinaryHistogram("b").similarity(word(), gallery)[3] == 0
+    assert similarity_of(colour.BinaryHistogram("b"), word(1, 2, 63), gallery) == pytest.approx([1, 2 / 5, 0, 0])
+    assert similarity_of(colour.BinaryHistogram("b"), word(), gallery)[3] == 0
 
 
 def test_stretching_worked_by_hand():
@@ -62,8 +62,8 @@ def test_stretching_worked_by_hand():
 
 
 def test_a_flat_region_keeps_its_one_lightness_bin():
-    assert bits(colour.Lightness().extract(region_of((119, 119, 119)))) <= {31, 32}
-    assert colour.Lightness().extract(region_of((119, 119, 119)))[0]
+    assert bits(vector_of(colour.Lightness(), region_of((119, 119, 119)))) <= {31, 32}
+    assert vector_of(colour.Lightness(), region_of((119, 119, 119)))[0]
 
 
 def test_smoothing_is_a_uniform_filter():
@@ -75,7 +75,7 @@ def test_smoothing_is_a_uniform_filter():
 def test_over_illumination_starts_above_one_percent(white_pixels, is_kept):
     pixels = np.full((128 * 64, 3), 200)
     pixels[:white_pixels] = 255
-    assert (colour.Exposure().extract(region_of(pixels.reshape(128, 64, 3))) is not None) == is_kept
+    assert (vector_of(colour.Exposure(), region_of(pixels.reshape(128, 64, 3))) is not None) == is_kept
 
 
 @pytest.mark.parametrize("part", ["inner", "contour"])
@@ -91,14 +91,14 @@ def test_lbp_against_a_plain_reference(part):
             code = "".join(str(int(grey[y + dy, x + dx] > grey[y, x])) for dy, dx in ring)
             expected[classes.index(min(int((code * 2)[turn : turn + 8], 2) for turn in range(8)))] += 1
     region = region_of(grey[..., None], mask)
-    assert Lbp(part).extract(region) == pytest.approx(expected / expected.sum())
+    assert vector_of(Lbp(part), region) == pytest.approx(expected / expected.sum())
     assert expected.sum() == (region.contour if part == "contour" else mask & ~region.contour).sum()
 
 
 @given(st.integers(0, 2**32))
 def test_lbp_similarity_is_histogram_intersection(seed):
     gallery = np.random.default_rng(seed).dirichlet(np.ones(36), 600).astype(np.float32)
-    assert Lbp("inner").similarity(gallery[0], gallery) == pytest.approx(
+    assert similarity_of(Lbp("inner"), gallery[0], gallery) == pytest.approx(
         np.minimum(gallery[0], gallery).sum(1), abs=1e-5
     )
 
@@ -108,7 +108,7 @@ def test_sae_membership_worked_by_hand():
     # Half-way to the first centre on the ring, the squared distances are 1, 1, and 5 - 4 cos(72 or 144 degrees) twice.
     closeness = 1 / np.array([1, 1, 3.7639, 8.2361, 8.2361, 3.7639])
     assert sae.membership(np.array([[1.0, 0]]))[0] == pytest.approx(closeness / closeness.sum(), abs=1e-4)
-    assert sae.Sae().similarity(np.float32([1, 0]), sae.CENTRES[:1]) == pytest.approx(1 / closeness.sum(), abs=1e-4)
+    assert similarity_of(sae.Sae(), np.float32([1, 0]), sae.CENTRES[:1]) == pytest.approx(1 / closeness.sum(), abs=1e-4)
 
 
 @pytest.mark.parametrize(

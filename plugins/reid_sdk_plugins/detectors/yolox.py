@@ -22,6 +22,14 @@ class Yolox(reid_sdk.Detector):
         threshold: float = 0.45
         overlap: float = 0.5
 
+    def is_ready(self) -> bool:
+        if self.options.path:
+            return True
+        from huggingface_hub import try_to_load_from_cache
+
+        cached = try_to_load_from_cache(self.options.repository, self.options.filename, revision=self.options.revision)
+        return isinstance(cached, str)
+
     def detect(self, frame: np.ndarray) -> np.ndarray:
         try:
             path = self.options.locate()

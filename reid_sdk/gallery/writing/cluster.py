@@ -29,7 +29,7 @@ def run_on_ray(registry: Registry, batches: Iterable[Sequence[Job]], address: st
     try:
         task = ray.remote(num_gpus=0.25 if registry.device == "cuda" else 0, max_retries=_RETRIES)(_work)
         recipe = ray.put(ray.cloudpickle.dumps(registry))
-        columns = jobs.stored_columns(registry)
+        columns = registry.columns
 
         def run_remotely(batch: Sequence[Job]) -> Outcome | ReidError:
             for job in batch:
@@ -88,7 +88,7 @@ def _work(recipe: bytes, columns: list[str], batch: Sequence[Job]) -> Outcome | 
     try:
         registry = _registry(recipe)
         registry.require_all_channels()
-        if differing := {name.split("__")[0] for name in set(columns) ^ set(jobs.stored_columns(registry))}:
+        if differing := {name.split("__")[0] for name in set(columns) ^ set(registry.columns)}:
             raise PluginError(
                 f"A Ray worker has another version of {', '.join(sorted(differing))}. Install the same everywhere."
             )

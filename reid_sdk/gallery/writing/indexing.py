@@ -271,7 +271,7 @@ class Indexer:
         return self.report
 
     def _commit(self, outcomes: Iterable[Outcome]) -> None:
-        empty = schema_with(jobs.stored_columns(self.registry)).empty_table()
+        empty = schema_with(self.registry.columns).empty_table()
         table = pa.concat_tables([empty, *(part.select(empty.column_names) for one in outcomes for part in one.tables)])
         read = list(chain.from_iterable(outcome.read for outcome in outcomes))
         self.snapshot.store.commit(table, [source for source in read if source in self._known])

@@ -51,12 +51,8 @@ class Outcome:
     finished: int = 0
 
 
-def stored_columns(registry: Registry) -> list[str]:
-    return [registry.labels_column, *map(registry.column, registry.keys)]
-
-
 def descriptor_table(registry: Registry, rows: Sequence[Row], people: Sequence[Descriptor]) -> pa.Table:
-    return to_table(rows, {name: column_of(people, name) for name in stored_columns(registry)})
+    return to_table(rows, {name: column_of(people, name) for name in registry.columns})
 
 
 def run(registry: Registry, jobs: Sequence[Job]) -> Outcome:
@@ -91,12 +87,12 @@ def _crops(registry: Registry, job: Job) -> list[Crop]:
         job.fields["content"] = digest(data)
         picture = images.decode(data, DECODED_SIDE if whole else None)
     if whole:
-        crops = [Crop(picture, job.path, encoded=data)]
+        crops: list[Crop | None] = [Crop(picture, job.path, encoded=data)]
     else:
         crops = cut(
             picture, find_people(registry.detector, picture)[:, :4] if job.boxes is None else job.boxes, job.path
         )
-    return [crop.shrunk() for crop in crops]
+    return [crop.shrunk() for crop in crops if crop]
 
 
 def _measure(

@@ -18,7 +18,6 @@ from reid_sdk.extraction.descriptor import Columns, to_columns, unpack_labels
 from reid_sdk.gallery.storage import rows
 from reid_sdk.gallery.storage.manifest import Manifest
 from reid_sdk.gallery.storage.store import Store
-from reid_sdk.gallery.writing import jobs
 from reid_sdk.gallery.writing.indexing import Progress
 from reid_sdk.media import images
 from reid_sdk.media.crops import DECODED_SIDE, Crop
@@ -32,7 +31,7 @@ def refresh(
 ) -> None:
     """Fill in the columns that are lacking, record the profile, then drop the columns that it no longer needs."""
     registry.require_all_channels()
-    dataset, wanted = store.dataset(), jobs.stored_columns(registry)
+    dataset, wanted = store.dataset(), registry.columns
     stored, total, done = set(dataset.schema.names), dataset.count_rows(), 0
     if lacking := [name for name in wanted if name not in stored]:
         keys = [key for key in registry.keys if registry.column(key) in lacking]

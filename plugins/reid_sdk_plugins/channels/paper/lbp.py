@@ -44,9 +44,9 @@ class Lbp(reid_sdk.Channel):
         return intersections(np.ascontiguousarray(queries), gallery.T)
 
     def synthesise(self, attribute: Attribute, region: str) -> np.ndarray | None:
-        return (
-            self.extract(_swatch(attribute.name).region(0, "upper_clothes")) if isinstance(attribute, Pattern) else None
-        )
+        if not isinstance(attribute, Pattern):
+            return None
+        return np.asarray(self.extract_batch(_swatch(attribute.name), ["upper_clothes"])["upper_clothes"].values[0])
 
 
 @cache

@@ -1,0 +1,30 @@
+"""Pictures that go through the pipeline together, and the work on them that plugins share."""
+
+from collections.abc import Callable, Hashable
+from typing import Any, Concatenate
+
+import numpy as np
+
+
+def read_only(array: np.ndarray) -> np.ndarray:
+    """Plugins share these arrays, so none may change them."""
+    array.flags.writeable = False
+    return array
+
+
+class Batch:
+    """`pixels` is (n, 128, 64, 3) RGB uint8."""
+
+    def __init__(self, pixels: np.ndarray) -> None:
+        self.pixels = read_only(np.ascontiguousarray(pixels).view())
+        self._results: dict[Hashable, Any] = {}
+
+    def __len__(self) -> int:
+        return len(self.pixels)
+
+    def shared[Result](self, compute: Callable[Concatenate[np.ndarray, ...], Result], *arguments: Hashable) -> Result:
+        """`compute(pixels, *arguments)`, run once for this batch however many channels and parsers ask for it."""
+        if (call := (compute, *arguments)) not in self._results:
+            self._results[call] = compute(self.pixels, *arguments)
+        result: Result = self._results[call]
+        return result
