@@ -52,3 +52,4 @@ from .scoring.explanation import Explanation as Explanation
 from .shortcuts import compare as compare
 from .shortcuts import describe as describe
 from .shortcuts import parse as parse
+from .text.understanding import Understanding as Understanding

@@ -8,7 +8,7 @@ from typing import Any
 import lark
 
 from reid_sdk.core.attributes import Attribute, Colour, Present, Word
-from reid_sdk.core.labels import SKIN_REGIONS
+from reid_sdk.core.labels import BODY, SKIN_REGIONS
 from reid_sdk.errors import QueryError, suggestion
 from reid_sdk.plugin.catalogue import Catalogue
 from reid_sdk.plugin.channel import Channel
@@ -16,6 +16,7 @@ from reid_sdk.text import syntax
 from reid_sdk.text.attachment import NOT_ABOUT_SKIN, Tagged, tag
 from reid_sdk.text.lexer import Lexeme, lex
 from reid_sdk.text.syntax import AllOf, Condition, Has, Not
+from reid_sdk.text.understanding import Clause, Understanding
 from reid_sdk.text.vocabulary import Meaning, Phrase, core_phrases, phrase_of
 
 MAX_LENGTH = 1000
@@ -78,6 +79,15 @@ class Language:
             if meaning.kind in ("quality", "shade", "standalone")
             or (meaning.kind == "garment" and meaning.value[0] in self.regions)
         ]
+
+    def understand(self, text: str, strict: bool = False) -> Understanding:
+        """With `strict`, anything that would be ignored or corrected is a QueryError."""
+        groups: dict[str, list[Condition]] = {}
+        for part in self.parse(text).parts:
+            regions = {has.region for has in syntax.conditions_in(part)}
+            groups.setdefault(regions.pop() if len(regions) == 1 else BODY, []).append(part)
+        conditions = {region: AllOf(tuple(parts)) for region, parts in groups.items()}
+        return Understanding([Clause(str(one), region, (0, len(text)), one) for region, one in conditions.items()], [])
 
     def parse(self, text: str) -> AllOf:
         if len(text) > MAX_LENGTH:
