@@ -146,7 +146,7 @@ def main() -> None:
             shutil.copy(path, scratch / "few")
         small = Case(scratch / "few", scratch / "small", scratch / "small.npy")
         large = Case(MARKET / "bounding_box_test", scratch / "large", scratch / "large.npy")
-        small.index()  # the first run after installing compiles the kernels
+        small.index()  # the first run after installing writes the bytecode
         for title, case in {"19,732 people": large, "200 people": small}.items():
             table(title, headings, (row for interface in (command_line, python, web) for row in interface(case)))
         table("Without a gallery", headings, without_gallery())

@@ -5,13 +5,13 @@ from .core.attributes import Pattern as Pattern
 from .core.attributes import Phrase as Phrase
 from .core.attributes import Together as Together
 from .core.attributes import Word as Word
-from .core.kernels import compiled as compiled
 from .core.labels import LABEL_IDS as LABEL_IDS
 from .core.labels import LABELS as LABELS
 from .core.labels import REGIONS as REGIONS
 from .core.regions import People as People
 from .core.regions import Region as Region
 from .core.regions import members as members
+from .core.regions import region_mask as region_mask
 from .core.vectors import Vectors as Vectors
 from .errors import DatasetError as DatasetError
 from .errors import GalleryError as GalleryError

@@ -9,7 +9,8 @@ from torch import nn
 from torch.nn import functional
 
 from reid_sdk.core.labels import LABELS
-from reid_sdk_plugins.parsers.builtin import CLASSES, TOO_SMALL, network_input
+from reid_sdk_plugins.networks import patches
+from reid_sdk_plugins.parsers.builtin import CLASSES, TOO_SMALL
 from training import backbone
 from training.backbone import Residual, conv
 from training.export import doubled, export
@@ -59,7 +60,7 @@ class Student(nn.Module):
 
 
 def _as_patches(pictures: np.ndarray) -> torch.Tensor:
-    return centred(network_input(pictures), UNIT)
+    return centred(patches(pictures), UNIT)
 
 
 def train(
@@ -97,7 +98,7 @@ def ship(student: Student, lessons: Lessons) -> None:
     for parameter in student.head[2].parameters():
         cells = parameter.data.unflatten(0, (4, len(CLASSES)))
         parameter.data = torch.cat([cells, cells[:, :1]], 1).flatten(0, 1)
-    export(student, "parser", [network_input(lessons.batch()[0]) for _ in range(16)], UNIT, byte_output=True)
+    export(student, "parser", [patches(lessons.batch()[0]) for _ in range(16)], UNIT, byte_output=True)
 
 
 def main() -> None:

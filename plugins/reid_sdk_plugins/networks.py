@@ -16,7 +16,6 @@ IMAGENET_STD: Triple = (0.229, 0.224, 0.225)
 MIDDLE = 128
 """Our own networks take bytes, of which this one stands for 0."""
 PATCH = 4
-_CACHE_SIZED = 32
 
 
 def to_tensor(pixels: np.ndarray, mean: Triple = IMAGENET_MEAN, std: Triple = IMAGENET_STD) -> np.ndarray:
@@ -25,9 +24,19 @@ def to_tensor(pixels: np.ndarray, mean: Triple = IMAGENET_MEAN, std: Triple = IM
     return np.asarray((pixels.transpose(0, 3, 1, 2).astype(np.float32, order="C") - centre) / spread)
 
 
-def cache_sized(count: int) -> list[slice]:
+def patches(pictures: np.ndarray, side: int = PATCH) -> np.ndarray:
+    """(n, h, w, planes) as (n, h / side, w / side, side * side * planes): a square of pixels at each position.
+
+    onnxruntime's convolutions cost more by the position than by the plane.
+    """
+    count, height, width, planes = pictures.shape
+    squares = pictures.reshape(count, height // side, side, width // side, side * planes).swapaxes(2, 3)
+    return squares.reshape(count, height // side, width // side, side * side * planes)
+
+
+def cache_sized(count: int, size: int = 32) -> list[slice]:
     """Batches whose inputs and outputs are still in the processor's cache when they are read."""
-    return [slice(start, start + _CACHE_SIZED) for start in range(0, count, _CACHE_SIZED)]
+    return [slice(start, start + size) for start in range(0, count, size)]
 
 
 @cache

@@ -27,6 +27,7 @@ class People(Batch):
         super().__init__(pixels)
         self.labels = read_only(np.ascontiguousarray(labels).view())
         self.images = list(images or self.pixels)
+        self._areas: dict[str, np.ndarray] = {}
 
     @classmethod
     def parsed_from(cls, batch: Batch, labels: np.ndarray, images: Sequence[np.ndarray]) -> People:
@@ -53,15 +54,12 @@ class People(Batch):
             cv2.cvtColor(self.pixels.reshape(-1, CROP_WIDTH, 3), cv2.COLOR_RGB2GRAY).reshape(self.labels.shape)
         )
 
-    @cached_property
-    def _areas(self) -> np.ndarray:
-        from reid_sdk.core.kernels import count_labels
-
-        return count_labels(self.labels, len(LABELS))
-
     def area(self, region: str) -> np.ndarray:
         """Pixels in the region, per person."""
-        return self._areas[:, 1:].sum(axis=1) if region == BODY else self._areas[:, LABEL_IDS[region]]
+        if region not in self._areas:
+            areas = region_mask(self.labels, region).sum(axis=(1, 2), dtype=np.uint16)
+            self._areas[region] = read_only(areas.astype(int))
+        return self._areas[region]
 
     def has(self, region: str) -> np.ndarray:
         return self.area(region) >= MIN_PIXELS
@@ -70,10 +68,14 @@ class People(Batch):
         return Region(self, index, name)
 
 
+def region_mask(labels: np.ndarray, region: str) -> np.ndarray:
+    """Whether each of these labels belongs to the region."""
+    return np.asarray(labels > 0 if region == BODY else labels == LABEL_IDS[region])
+
+
 def members(region: str) -> np.ndarray:
     """For each label, whether it belongs to the region. `members(name)[labels]` is a mask."""
-    ids = np.arange(len(LABELS))
-    return ids > 0 if region == BODY else ids == LABEL_IDS[region]
+    return region_mask(np.arange(len(LABELS)), region)
 
 
 @dataclass
@@ -100,8 +102,7 @@ class Region:
 
     def mask_of(self, region: str) -> np.ndarray:
         """Another region of the same person."""
-        labels = self.people.labels[self.index]
-        return labels > 0 if region == BODY else labels == LABEL_IDS[region]
+        return region_mask(self.people.labels[self.index], region)
 
     @cached_property
     def _positions(self) -> np.ndarray:

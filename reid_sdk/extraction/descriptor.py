@@ -1,10 +1,10 @@
 """One person's vectors, in a form that can be kept and sent."""
 
+import zlib
 from collections.abc import Iterable, Sequence
 
 import cv2
 import numpy as np
-from isal import isal_zlib
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from reid_sdk.core.labels import CROP_SIZE
@@ -93,8 +93,9 @@ def to_features(registry: Registry, descriptors: Sequence[Descriptor], keys: Ite
 
 def pack_labels(labels: np.ndarray) -> bytes:
     # Column by column, since regions are tall: it gives fewer, longer runs.
-    return isal_zlib.compress(cv2.transpose(labels).data, 1, _RAW_DEFLATE)
+    packer = zlib.compressobj(wbits=_RAW_DEFLATE, memLevel=4, strategy=zlib.Z_RLE)
+    return packer.compress(cv2.transpose(labels).data) + packer.flush()
 
 
 def unpack_labels(data: bytes) -> np.ndarray:
-    return np.frombuffer(isal_zlib.decompress(data, _RAW_DEFLATE), np.uint8).reshape(CROP_SIZE).T
+    return np.frombuffer(zlib.decompress(data, _RAW_DEFLATE), np.uint8).reshape(CROP_SIZE).T

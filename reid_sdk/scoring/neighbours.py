@@ -36,9 +36,18 @@ def summarise_nearby(summary: Summary, people: np.ndarray, threads: int) -> list
     return [result[np.argsort(rows)] for result in results]
 
 
-def _nearest_cells(people: np.ndarray) -> np.ndarray:
-    from reid_sdk.core.kernels import highest
+def _highest(cosines: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The columns and values of each row's `count` highest, best first. It strikes them out of `cosines`."""
+    rows = np.arange(len(cosines))
+    columns, values = np.empty((len(rows), count), int), np.empty((len(rows), count), cosines.dtype)
+    for place in range(count):  # for so few, this is quicker than partitioning
+        best = cosines.argmax(axis=1)
+        columns[:, place], values[:, place] = best, cosines[rows, best]
+        cosines[rows, best] = -np.inf
+    return columns, values
 
+
+def _nearest_cells(people: np.ndarray) -> np.ndarray:
     if len(people) <= _FEW:
         return np.zeros((len(people), 1), int)
     some = people[::4]
@@ -46,7 +55,7 @@ def _nearest_cells(people: np.ndarray) -> np.ndarray:
     for _ in range(_ROUNDS):
         members = (some @ centres.T).argmax(axis=1) == np.arange(len(centres))[:, None]
         centres = unit(members.astype(np.float32) @ some + centres)
-    return highest(people @ centres.T, _OVERLAP)[0]
+    return _highest(people @ centres.T, _OVERLAP)[0]
 
 
 def nearest(
@@ -56,11 +65,10 @@ def nearest(
 
     Where there are too few, the rest have the cosine -1 and stand for nobody.
     """
-    from reid_sdk.core.kernels import highest
 
     def summary(rows: np.ndarray, nearby: np.ndarray, cosines: np.ndarray) -> tuple[np.ndarray, ...]:
-        cosines -= barred(rows, nearby, cosines).view(np.uint8) << 2
-        columns, best = highest(cosines, count)
-        return nearby[columns], best
+        cosines -= np.float32(4) * barred(rows, nearby, cosines)  # far below any cosine
+        columns, best = _highest(cosines, count)
+        return nearby[columns], np.maximum(best, -1)
 
     return summarise_nearby(summary, people, threads)

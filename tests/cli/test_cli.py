@@ -112,7 +112,6 @@ def test_a_text_search_loads_no_heavy_library(gallery):
     listing = python("-X", "importtime", "-m", "reid_sdk", "search", "red shirt", "-g", gallery.path).stderr
     assert not {line.split("|")[-1].strip() for line in listing.splitlines()} & {
         "torch",
-        "numba",
         "onnxruntime",
         "scipy",
     }

@@ -11,7 +11,7 @@ from toys import region_of, similarity_of, vector_of
 import reid_sdk
 from reid_sdk import LABEL_IDS, Colour, Pattern
 from reid_sdk_plugins.channels import sae
-from reid_sdk_plugins.channels.paper import colour, kernels
+from reid_sdk_plugins.channels.paper import colour
 from reid_sdk_plugins.channels.paper.lbp import Lbp
 
 TOP = LABEL_IDS["upper_clothes"]
@@ -57,8 +57,8 @@ def test_stretching_worked_by_hand():
     # Bin 32 (5) gives 1.5, bin 33 (5.375) 1.6875, bin 34 (5.796875) 1.8984375, bin 35 (6.271484375) 2.1357421875.
     expected = np.zeros(64)
     expected[31:39] = 22, 3.5, 3.6875, 3.8984375, 4.1357421875, 1.805419921875, 1.430419921875, 1.008544921875
-    assert kernels.stretch(bins[None])[0] == pytest.approx(expected)  # the ends, 30 and 39, are zeroed
-    assert kernels.stretch(bins[None, ::-1].copy())[0] == pytest.approx(expected[::-1])
+    assert colour.stretch(bins[None])[0] == pytest.approx(expected)  # the ends, 30 and 39, are zeroed
+    assert colour.stretch(bins[None, ::-1].copy())[0] == pytest.approx(expected[::-1])
 
 
 def test_a_flat_region_keeps_its_one_lightness_bin():

@@ -10,6 +10,8 @@ from pydantic import Field
 import reid_sdk
 from reid_sdk import LABEL_IDS, Attribute, Colour, People, Vectors
 from reid_sdk_plugins.channels.colour_names import NAMES, code_of, decoded, encode, fit_table
+from reid_sdk_plugins.channels.dominant_colours import dominant_colours, samples
+from reid_sdk_plugins.networks import cache_sized
 
 _COLOURS = 4
 _WHOLE = 65535
@@ -19,6 +21,7 @@ _STEEPNESS_OF_HUES, _STEEPNESS_OF_PARTS = 2.0, 1.55
 _NEARLY_GREY = 14
 _LEAST_COLOUR = 0.7
 _TYPICAL_LIGHTNESS = 115
+_ABOVE_HEM = 0.7  # of the area of a dress
 
 
 class ColourNames(reid_sdk.Channel):
@@ -37,8 +40,6 @@ class ColourNames(reid_sdk.Channel):
         """How far a crop's lightness is brought towards the typical."""
 
     def extract_batch(self, people: People, regions: Sequence[str]) -> dict[str, Vectors]:
-        from reid_sdk_plugins.channels.kernels import dominant_colours
-
         sample = (
             people.sparse_lab[:, 1::2, 1::2]
             .reshape(len(people), -1, 3)
@@ -51,18 +52,10 @@ class ColourNames(reid_sdk.Channel):
         gain = (_TYPICAL_LIGHTNESS / sample[0].mean(axis=1).clip(50, 180)) ** self.options.exposure
         in_colour = _colourfulness(people.pixels) > _LEAST_COLOUR
 
-        def colours_of(region: str, areas: np.ndarray, tops: np.ndarray) -> np.ndarray:
-            areas = np.ascontiguousarray(areas)  # numba would compile again for a second layout
-            return dominant_colours(people.sparse_lab, people.labels, LABEL_IDS[region], areas, tops, _COLOURS)
-
-        tops = np.zeros(len(people), np.int64)
-        found = np.stack([colours_of(region, people.area(region), tops) for region in regions])
-        present = np.stack([people.has(region) for region in regions])
-        if "pants" in regions and (dresses := _wears_dress(people)).any():
-            rows = (people.labels[dresses] == LABEL_IDS["upper_clothes"]).sum(axis=2, dtype=np.uint8).cumsum(axis=1)
-            tops[dresses] = (rows < 0.7 * rows[:, -1:]).sum(axis=1)
-            skirts = colours_of("upper_clothes", people.area("upper_clothes") * dresses, tops)[dresses]
-            found[regions.index("pants"), dresses], present[regions.index("pants"), dresses] = skirts, True
+        chosen, present = _samples(people, regions)
+        found = np.hstack(
+            [dominant_colours(people.sparse_lab[some], chosen[:, some], _COLOURS) for some in cache_sized(len(people))]
+        )
         found[..., 0] *= gain[:, None]
         found[..., 1:3] -= cast.T[:, None]
         vectors = np.concatenate([encode(found), (found[..., 3] * _WHOLE).astype(np.uint16)], axis=-1)
@@ -111,6 +104,20 @@ class ColourNames(reid_sdk.Channel):
             if share(first, shade) > 0.92 * share(first):
                 return f"{shade} {first}"
         return first
+
+
+def _samples(people: People, regions: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+    """Per region and person, the pixels to take colours from, and whether it shows. A dress's hem stands for pants."""
+    areas = np.stack([people.area(region) for region in regions])
+    chosen = samples(people.labels, areas, [LABEL_IDS[region] for region in regions])
+    present = np.stack([people.has(region) for region in regions])
+    if "pants" in regions and (dresses := _wears_dress(people)).any():
+        labels, top = people.labels[dresses], LABEL_IDS["upper_clothes"]
+        above = (labels == top).sum(axis=2, dtype=np.uint8).cumsum(axis=1)
+        hems = np.where((above >= _ABOVE_HEM * above[:, -1:])[..., None], labels, 0)
+        chosen[regions.index("pants"), dresses] = samples(hems, people.area("upper_clothes")[None, dresses], [top])[0]
+        present[regions.index("pants"), dresses] = True
+    return chosen, present
 
 
 def _share(colour: Colour, vectors: np.ndarray) -> np.ndarray:

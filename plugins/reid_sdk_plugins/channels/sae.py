@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
+import cv2
 import numpy as np
 
 import reid_sdk
 from reid_sdk import Attribute, Pattern, People, Vectors
-from reid_sdk_plugins.networks import WEIGHTS
+from reid_sdk_plugins.channels.paper.histograms import intersections
+from reid_sdk_plugins.networks import MIDDLE, WEIGHTS, patches
 
 PATTERNS = ("uniform", "horizontal", "checkered", "vertical", "dots", "print")
 _ANGLES = np.linspace(0, 2 * np.pi, 5, endpoint=False)
@@ -23,15 +25,34 @@ _LEAST_PIXELS = 60
 
 def windows(people: People, region: str) -> np.ndarray:
     """The encoder's input, (n, 48, 48, 4) bytes around 128: the region's colours less their mean, and its mask."""
-    from reid_sdk_plugins.channels.kernels import cloth_windows
+    found = np.full((len(people), WINDOW, WINDOW, 4), MIDDLE, np.uint8)
+    masks = reid_sdk.region_mask(people.labels, region).view(np.uint8)
+    areas = people.area(region).clip(1)
+    tops, lefts = (_window_starts(masks.sum(axis=axis, dtype=np.uint8), areas) for axis in (2, 1))
+    for window, picture, mask, top, left in zip(found, people.pixels, masks, tops, lefts, strict=True):
+        red, green, blue, _ = cv2.mean(picture, mask)
+        gain = UNIT * 4 / ((red + green + blue) / 3 + 80)  # dark cloth shows its pattern more faintly
+        to_window = np.array(
+            [
+                [gain, 0, 0, MIDDLE - gain * red],
+                [0, gain, 0, MIDDLE - gain * green],
+                [0, 0, gain, MIDDLE - gain * blue],
+                [0, 0, 0, MIDDLE + UNIT],
+            ]
+        )
+        square = np.s_[top : top + WINDOW, left : left + WINDOW]
+        cv2.copyTo(cv2.transform(picture[square], to_window), mask[square], window)
+    return found
 
-    return cloth_windows(people.pixels, people.labels, reid_sdk.LABEL_IDS[region], WINDOW, UNIT)
+
+def _window_starts(line_areas: np.ndarray, areas: np.ndarray) -> np.ndarray:
+    """The first row, or column, of each window: centred on the region, but within the crop."""
+    length = line_areas.shape[1]
+    return np.asarray((line_areas @ np.arange(length) // areas - WINDOW // 2).clip(0, length - WINDOW))
 
 
 def network_input(cloth: np.ndarray) -> np.ndarray:
-    """Windows as (n, 24, 24, 16): a square of four pixels at each position, which onnxruntime convolves faster."""
-    pairs = cloth.reshape(len(cloth), WINDOW // 2, 2, -1).view(np.uint64)
-    return pairs.transpose(0, 1, 3, 2).copy().view(np.uint8)
+    return patches(cloth, side=2)
 
 
 def membership(points: np.ndarray) -> np.ndarray:
@@ -71,7 +92,7 @@ class Sae(reid_sdk.Channel):
         return np.asfortranarray(membership(vectors) if self.options.vector == "latent" else vectors)
 
     def similarity_matrix(self, queries: np.ndarray, gallery: np.ndarray) -> np.ndarray:
-        return np.minimum(sum(np.minimum(queries[:, [index]], gallery[:, index]) for index in range(len(PATTERNS))), 1)
+        return intersections(queries, gallery)
 
     def synthesise(self, attribute: Attribute, region: str) -> np.ndarray | None:
         if not isinstance(attribute, Pattern):
