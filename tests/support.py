@@ -9,6 +9,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared" / "data"
+INPUTS = SHARED.parent / "inputs"
 DATA = Path(os.environ.get("REID_DATA", "~/.cache/reid-data")).expanduser()
 
 

@@ -2,13 +2,14 @@
 
 import io
 import os
-from typing import Literal
+from functools import cache
+from typing import IO, Literal
 
 import numpy as np
-import simplejpeg
 from PIL import Image, ImageOps
 
 from reid_sdk.errors import ImageError
+from reid_sdk.media.colours import in_srgb
 
 MAX_PIXELS = 80_000_000
 MAX_FILE_BYTES = 500_000_000
@@ -16,9 +17,12 @@ PathLike = str | os.PathLike[str]
 ImageLike = PathLike | bytes | np.ndarray | Image.Image
 ColorOrder = Literal["rgb", "bgr"]
 
-_FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "PPM", "AVIF")
+_HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
+# These run another program, or may wrap a format that does, or are icons, or are formats that Pillow only names.
+_NOT_PICTURES = {"EPS", "WMF", "IPTC", "ICO", "ICNS", "CUR", "MPEG", "BUFR", "GRIB", "HDF5"}
 _ORIENTATION = 0x0112
-_PLAIN_BYTES, _PLAIN_SIDE = 200_000, 1000
+_IMAGENET_MEAN, _IMAGENET_DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+_MOST_DEVIATIONS = 30
 _BACKDROP = (128, 128, 128, 255)
 
 
@@ -51,42 +55,48 @@ def load(image: ImageLike, color_order: ColorOrder = "rgb", at_least: int | None
 
 def decode(source: bytes | Image.Image, at_least: int | None = None) -> np.ndarray:
     """With `at_least`, a large JPEG may be decoded smaller, though no side shorter than that."""
-    if isinstance(source, bytes) and (pixels := _plain_jpeg(source)) is not None:
-        return pixels
     try:
-        picture = _open(source) if isinstance(source, bytes) else source
+        picture = open_picture(io.BytesIO(source)) if isinstance(source, bytes) else source
         check_size(*picture.size)
         if at_least and isinstance(source, bytes) and min(picture.size) >= 2 * at_least:
             picture.draft(None, (at_least, at_least))
-        if picture.getexif().get(_ORIENTATION, 1) != 1:
+        if _is_turned(picture):
             picture = ImageOps.exif_transpose(picture)
         return _from_pillow(picture)
     except Image.UnidentifiedImageError as error:
         raise ImageError("not an image in a known format" if source else "the file is empty") from error
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise ImageError(f"the picture is larger than the limit of {MAX_PIXELS // 10**6} megapixels") from error
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError) as error:
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, IndexError) as error:
         raise ImageError(f"the image is damaged ({error})") from error
 
 
-def _plain_jpeg(data: bytes) -> np.ndarray | None:
-    """A small, sound JPEG with no orientation: Pillow would give the same pixels, but hold the GIL for far longer."""
-    if len(data) > _PLAIN_BYTES or b"Exif\0" in data or b"tiff:Orientation" in data:
-        return None
+def open_picture(file: IO[bytes]) -> Image.Image:
+    """Reads no more than the header."""
+    start = file.read(12)
+    is_common = start.startswith((b"\xff\xd8", b"\x89PNG"))  # spares loading all of Pillow's formats
     try:
-        height, width, colours, _ = simplejpeg.decode_jpeg_header(data)
-        return simplejpeg.decode_jpeg(data) if colours == "YCbCr" and max(height, width) <= _PLAIN_SIDE else None
-    except ValueError:
-        return None
+        return Image.open(file, formats=("JPEG", "PNG") if is_common else _all_formats())
+    except Image.UnidentifiedImageError:
+        if start[4:8] != b"ftyp" or start[8:] not in _HEIF_BRANDS:
+            raise
+    # Opened directly: registering the format would change Pillow for the host program too.
+    from pillow_heif import HeifImageFile
+
+    file.seek(0)
+    return HeifImageFile(file)
 
 
-def _open(data: bytes) -> Image.Image:
-    if data[4:8] == b"ftyp" and data[8:12] not in (b"avif", b"avis"):
-        # Opened directly: registering the format would change Pillow for the host program too.
-        from pillow_heif import HeifImageFile
+@cache
+def _all_formats() -> list[str]:
+    Image.init()
+    return [name for name in Image.ID if name not in _NOT_PICTURES]
 
-        return HeifImageFile(io.BytesIO(data))
-    return Image.open(io.BytesIO(data), formats=_FORMATS)
+
+def _is_turned(picture: Image.Image) -> bool:
+    if picture.format == "JPEG" and "exif" not in picture.info and "xmp" not in picture.info:
+        return False  # most crops; looking for tags costs a tenth of their decoding
+    return picture.getexif().get(_ORIENTATION, 1) != 1
 
 
 def check_size(width: int, height: int) -> None:
@@ -99,8 +109,10 @@ def check_size(width: int, height: int) -> None:
 def _from_pillow(picture: Image.Image) -> np.ndarray:
     if picture.mode.startswith(("I", "F")):
         return _from_array(np.asarray(picture), "rgb")
+    info = picture.info
     if picture.has_transparency_data:
         picture = Image.alpha_composite(Image.new("RGBA", picture.size, _BACKDROP), picture.convert("RGBA"))
+    picture = in_srgb(picture if picture.mode in ("RGB", "CMYK") else picture.convert("RGB"), info)
     return np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB"))
 
 
@@ -121,6 +133,11 @@ def _from_array(array: np.ndarray, color_order: ColorOrder) -> np.ndarray:
 def _to_bytes(pixels: np.ndarray) -> np.ndarray:
     lowest, highest = float(pixels.min()), float(pixels.max())
     is_float = pixels.dtype.kind == "f"
+    if is_float and _is_standardised(pixels, lowest, highest):
+        raise ImageError(
+            f"Pixel values run from {lowest:.3g} to {highest:.3g}, as in a frame that was standardised by mean and "
+            "deviation. Pass the frame from before that step, with values of 0-1 or 0-255."
+        )
     # Resampling overshoots a little, hence the slack at both ends.
     scale = next(
         (top for top in ((1, 255) if is_float else (255, 65535)) if highest <= top * (1.2 if is_float else 1)), 0
@@ -128,3 +145,18 @@ def _to_bytes(pixels: np.ndarray) -> np.ndarray:
     if not scale or not lowest >= -0.2 * scale:
         raise ImageError(f"Pixel values run from {lowest:g} to {highest:g}; expected 0-1, 0-255 or 16-bit integers.")
     return np.rint(pixels * np.float32(255 / scale)).clip(0, 255).astype(np.uint8)
+
+
+def _is_standardised(pixels: np.ndarray, lowest: float, highest: float) -> bool:
+    if not -_MOST_DEVIATIONS < lowest <= highest < _MOST_DEVIATIONS:
+        return False
+    sample = pixels[:: len(pixels) // 64 + 1, :: pixels.shape[1] // 64 + 1]
+    if 1.2 < highest < 4 and (sample % 1).any():  # too bright for 0-1, and black for 0-255
+        return True
+    if lowest >= 0:
+        return False
+    # Resampling leaves a thin, shallow rim of negative values beside edges, never whole areas of them.
+    if lowest < -0.2 * highest or (sample < -0.01 * highest).mean() > 0.1:
+        return True
+    levels = 255 * (sample[..., :3] * _IMAGENET_DEVIATION + _IMAGENET_MEAN)
+    return bool(np.abs(levels - np.rint(levels)).max() < 0.05)

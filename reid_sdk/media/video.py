@@ -1,20 +1,23 @@
-"""Frames from a video file, upright and with their true times."""
+"""Frames from a video file: upright, in sRGB, in true proportions and with their true times.
+
+Throughout, `rotate` is 0, 90, 180 or 270 degrees clockwise, on top of what the file's own tags ask for.
+"""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections import deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any
 
 import numpy as np
 
-from reid_sdk.errors import ImageError, needs_extra
-from reid_sdk.media.images import check_size
+from reid_sdk.errors import ImageError
+from reid_sdk.media.decoded import Decoded
+from reid_sdk.media.decoder import Decoder
+from reid_sdk.media.recording import Group, Recording, Report, opened
 
-Report = Callable[[str], None]
-# Playlists and the like would make FFmpeg open other files, or the network.
-_CONTAINERS = "mov,mp4,m4a,3gp,3g2,mj2,avi,matroska,webm,mpeg,mpegts,asf,flv,h264,hevc,jpeg_pipe,png_pipe"
+_SEEK_EARLY_SECONDS = 1.0  # containers seek by the time of decoding, which is not quite that of showing
+_ROUNDING = 6e-4  # times are rounded to milliseconds
 
 
 @dataclass(frozen=True)
@@ -30,93 +33,125 @@ class Facts:
     created: datetime | None
 
 
-@contextmanager
-def _video_stream(path: str) -> Iterator[Any]:
-    with needs_extra("video", "Reading video"):
-        import av
-    try:
-        with open(path, "rb") as file, av.open(file, "r", options={"format_whitelist": _CONTAINERS}) as container:
-            if not container.streams.video:
-                raise ImageError("it has no video stream")
-            stream = container.streams.video[0]
-            check_size(stream.cctx.width or 1, stream.codec_context.height or 1)
-            yield stream
-    except (av.FFmpegError, OSError) as error:
-        raise ImageError(f"not a readable video ({error.strerror})") from error
+class Pace:
+    """Picks the first frame in each 1/fps of a second."""
 
+    def __init__(self, fps: float, start: float = 0.0) -> None:
+        self._fps, self._due = fps, start
 
-def _timed(stream: Any) -> Iterator[tuple[float, Any]]:
-    """Decoded frames with their seconds from the start. A damaged packet is passed over."""
-    import av
-
-    origin, number = float((stream.start_time or 0) * stream.time_base), 0
-    for packet in stream.container.demux(stream):
-        try:
-            frames = packet.decode()
-        except av.InvalidDataError:
-            continue
-        for frame in frames:
-            yield (
-                number / float(stream.guessed_rate or 25) if frame.time is None else max(frame.time - origin, 0),
-                frame,
-            )
-            number += 1
-
-
-def _upright(frame: Any, rotate: int) -> np.ndarray:
-    return np.ascontiguousarray(np.rot90(frame.to_ndarray(format="rgb24"), round((frame.rotation - rotate) / 90)))
+    def takes(self, time: float) -> bool:
+        if time < self._due - _ROUNDING:
+            return False
+        self._due = (math.floor((time + _ROUNDING) * self._fps) + 1) / self._fps
+        return True
 
 
 def frames_of(path: str, fps: float, rotate: int = 0, report: Report | None = None) -> Iterator[Frame]:
-    """At most `fps` frames for each second. If the file breaks off, the frames before that are kept."""
-    last: float | None = None
-    declared = due = 0.0
-    try:
-        with _video_stream(path) as stream:
-            declared = float((stream.duration or 0) * stream.time_base)
-            for number, (last, frame) in enumerate(_timed(stream)):
-                if last >= due - 1e-4:
-                    due = (math.floor(last * fps + 1e-3) + 1) / fps
-                    yield Frame(number, round(last, 3), _upright(frame, rotate))
-    except ImageError:
-        if last is None:
-            raise
-        declared = math.inf
-    if last is None:
+    """At most `fps` frames for each second. `report` is told of each unreadable stretch, and of an early end."""
+    pace, decoded = Pace(fps), None
+    with opened(path) as recording:
+        for decoded in _decoded(Decoder(recording, rotate, report), recording.groups(report)):
+            if pace.takes(decoded.time):
+                yield Frame(decoded.number, decoded.time, decoded.pixels())
+    if decoded is None:
         raise ImageError("the video has no readable frames")
-    if report and last < 0.9 * declared - 2:
-        report(f"it breaks off at {last:.1f} s; the part before that is kept")
 
 
 def frames_between(path: str, start: float, end: float, rotate: int = 0) -> Iterator[Frame]:
-    """Every frame from `start` to `end` seconds, both included."""
-    with _video_stream(path) as stream:
-        for number, (seconds, frame) in enumerate(_timed(stream)):
-            if round(seconds, 3) > end:
-                return
-            if round(seconds, 3) >= start:
-                yield Frame(number, round(seconds, 3), _upright(frame, rotate))
+    """Every frame from `start` to `end` seconds. Their numbers are exact if the frame rate is constant."""
+    for decoded in _decoded_from(path, deque([start]), rotate):
+        if decoded.time > end:
+            return
+        yield Frame(decoded.number, decoded.time, decoded.pixels())
 
 
 def frames_at(path: str, times: Iterable[float], rotate: int = 0) -> Iterator[np.ndarray]:
-    """The pixels of the frame at each of the sorted times."""
-    for time in times:
-        if (frame := next(frames_between(path, time, math.inf, rotate), None)) is None:
-            raise ImageError(f"{path} has no frame at {time} s")
-        yield frame.pixels
+    """For each of the sorted times, the pixels of the first frame at or after it."""
+    wanted = deque(times)
+    frames = _decoded_from(path, wanted, rotate)
+    while wanted:
+        if (decoded := next(frames, None)) is None:
+            raise ImageError(f"{path} has no frame at {wanted[0]} s")
+        while wanted and wanted[0] <= decoded.time + _ROUNDING:
+            wanted.popleft()
+            yield decoded.pixels()
 
 
 def frame_at(path: str, time: float, rotate: int = 0) -> np.ndarray:
+    """The pixels of the frame to which `frames_of` gives this time."""
     (pixels,) = frames_at(path, [time], rotate)
     return pixels
 
 
 def facts(path: str) -> Facts:
-    with _video_stream(path) as stream:
-        microseconds, written = stream.container.duration, stream.container.metadata.get("creation_time")
+    """A file with no length in its header is read through, though not decoded."""
+    with opened(path) as recording:
+        duration = recording.declared_seconds or max(
+            (round(frame.time + recording.step, 3) for group in recording.groups() for frame in group), default=None
+        )
+        return Facts(duration, _created(recording))
+
+
+def _created(recording: Recording) -> datetime | None:
     try:
-        created = datetime.fromisoformat(written or "")
+        if recording.kind == "dhav":  # its stamps are the recorder's wall clock, with no zone
+            stamp = float((recording.stream.start_time or 0) * recording.stream.time_base)
+            created = datetime.fromtimestamp(stamp, UTC).replace(tzinfo=None).astimezone()
+        else:
+            created = datetime.fromisoformat(recording.container.metadata.get("creation_time", ""))
     except ValueError:
-        return Facts(microseconds and microseconds / 1e6, None)
-    created = created.replace(tzinfo=created.tzinfo or UTC)
-    return Facts(microseconds and microseconds / 1e6, created if created.year > 1970 else None)
+        return None
+    # A clock that was never set gives the start of 1904 or of 1970.
+    return created.replace(tzinfo=created.tzinfo or UTC) if created.year > 1970 else None
+
+
+def _decoded(decoder: Decoder, groups: Iterable[Group | None]) -> Iterator[Decoded]:
+    """None stands where groups were left out."""
+    for group in groups:
+        if group is None:
+            yield from decoder.drain()
+        for coded in group or ():
+            yield from decoder.decode(coded)
+    yield from decoder.drain()
+
+
+def _decoded_from(path: str, wanted: deque[float], rotate: int) -> Iterator[Decoded]:
+    """The frames from `wanted[0]` on. The caller may drop times from `wanted` as it goes, to skip ahead."""
+    latest = -1.0
+    with opened(path) as recording:
+        groups = recording.groups(seek=wanted[0] - _SEEK_EARLY_SECONDS)
+        # Where frames take their times in turn, the count is right only from the second keyframe on.
+        groups_needed = 3 if recording.is_unordered else 1
+        previous: Decoded | None = None
+        for decoded in _decoded(Decoder(recording, rotate), _leading_to(wanted, groups, groups_needed)):
+            follows_on = previous is not None and decoded.number == previous.number + 1
+            previous = decoded
+            if decoded.time < wanted[0] - _ROUNDING:
+                continue
+            if decoded.time > wanted[0] + _ROUNDING and not follows_on and latest < wanted[0]:
+                break
+            latest = decoded.time
+            yield decoded
+        else:
+            if previous is not None:
+                return
+    # The short cut missed: an index was wrong, or a keyframe did not stand alone.
+    with opened(path) as recording:
+        for decoded in _decoded(Decoder(recording, rotate), recording.groups()):
+            if decoded.time >= wanted[0] - _ROUNDING:
+                yield decoded
+
+
+def _leading_to(wanted: deque[float], groups: Iterator[Group], needed: int) -> Iterator[Group | None]:
+    """Leaves out all but the last `needed` of the groups that begin before `wanted[0]`."""
+    held: deque[Group] = deque(maxlen=needed)
+    for group in groups:
+        if group[0].packet.is_keyframe and 0 <= group[0].time <= wanted[0] + _ROUNDING:
+            if len(held) == needed:
+                yield None
+            held.append(group)
+        else:
+            yield from held
+            held.clear()
+            yield group
+    yield from held
