@@ -12,14 +12,14 @@ def write_video(path, timed_frames, rotation=0, *, mirrored=False, codec="mpeg4"
     av = pytest.importorskip("av")
     with av.open(str(path), "w", format=kind) as container:
         stream = container.add_stream(codec, rate=rate)
-        stream.height, stream.width = timed_frames[0][1].shape[:2]
+        stream.cctx.height, stream.cctx.width = timed_frames[0][1].shape[:2]
         plain = {"options": {"qmin": "2", "qmax": "2", "g": "5"}, "time_base": Fraction(1, 1000)}
         for name, value in ((plain if codec == "mpeg4" else {}) | settings).items():
-            setattr(stream.codec_context, name, value)
+            setattr(stream.cctx, name, value)
         if rotation or mirrored:
             stream.set_display_rotation(rotation, hflip=mirrored)
         for seconds, pixels in timed_frames:
-            frame = pixels_to_frame(pixels, stream.codec_context)
+            frame = pixels_to_frame(pixels, stream.cctx)
             frame.pts, frame.time_base = round(seconds * 1000), Fraction(1, 1000)
             container.mux(stream.encode(frame))
         container.mux(stream.encode())

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import Any
 
-_JUMP_SECONDS = 0.5  # a smaller step back is jitter
+_JITTER_STEPS = 1.5  # a stamp this near to where it was expected is taken as it is
+_NEAR_SECONDS = 0.5
 _LONE_JUMP_SECONDS = 60  # the first or last frame is not believed if it lies this far from the rest
 _LOOK_AHEAD = 32
 _DEEPEST_REORDERING = 16
@@ -69,10 +70,10 @@ def _mended(frames: Iterator[Coded], step: float, resumed: bool) -> Iterator[Cod
             frame.show_at += shift
             yield frame
             continue
-        if abs(frame.show_at - frame.decode_at) > _JUMP_SECONDS and _is_shown_out_of_place(frame, ahead):
+        if abs(frame.show_at - frame.decode_at) > _NEAR_SECONDS and _is_shown_out_of_place(frame, ahead):
             frame.show_at = frame.decode_at + delay
         delay, stamp = frame.show_at - frame.decode_at, frame.decode_at
-        if last is not None and abs(jump := stamp - last) > _JUMP_SECONDS:
+        if last is not None and _is_jump(jump := stamp - last, step):
             is_lone = (is_second or not ahead) and jump > max(_LONE_JUMP_SECONDS, 100 * step)
             if return_ := _return_from_straying(last, [frame, *ahead], step):
                 stamp = last + return_
@@ -81,6 +82,10 @@ def _mended(frames: Iterator[Coded], step: float, resumed: bool) -> Iterator[Cod
         is_second, last = last is None and not resumed, stamp
         frame.decode_at, frame.show_at = stamp + shift, stamp + shift + delay
         yield frame
+
+
+def _is_jump(seconds: float, step: float) -> bool:
+    return abs(seconds - step) > _JITTER_STEPS * step
 
 
 def _is_shown_out_of_place(frame: Coded, ahead: Sequence[Coded]) -> bool:
@@ -95,7 +100,7 @@ def _return_from_straying(last: float, frames: list[Coded], step: float) -> floa
     away = frames[0].decode_at - last
     for count, (before, after) in enumerate(pairwise(frames), 2):
         back, passed = after.decode_at - before.decode_at, after.decode_at - last
-        if back * away < 0 and abs(back) > _JUMP_SECONDS and 0 < passed <= 2 * count * step + _JUMP_SECONDS:
+        if back * away < 0 and _is_jump(back, step) and 0 < passed <= 2 * count * step + _NEAR_SECONDS:
             return passed / count
     return None
 
@@ -111,7 +116,7 @@ def _numbered(frames: Iterator[Coded], step: float, start: float | None, resumed
                 frame.time = -1
                 continue
             if origin is None:
-                origin = start if start is not None and abs(start - frame.show_at) < _JUMP_SECONDS else frame.show_at
+                origin = start if start is not None and abs(start - frame.show_at) < _NEAR_SECONDS else frame.show_at
             frame.time = round(frame.show_at - origin, 3)
             if frame.is_shown:
                 frame.time = latest = frame.time if frame.time > latest else round(latest + 0.001, 3)

@@ -20,13 +20,13 @@ class Decoder:
             raise ImageError(f"rotate must be 0, 90, 180 or 270 degrees, not {rotate!r}")
         self._recording, self._rotate, self._report = recording, rotate, report or (lambda _: None)
         self._declared_shape = float(recording.stream.sample_aspect_ratio or 0)
-        self._codec = recording.stream.codec_context
+        self._codec = recording.stream.cctx
         self._codec.thread_type, self._codec.thread_count = "AUTO", min(threads, 16)
         # Where two packets make one interlaced frame, or the order is unknown, no packet can be left out alone.
         self.can_leave_out = self._codec.field_order <= 1 and not recording.is_unordered
         self._under_way: dict[int, Coded] = {}
         self._recent: deque[int] = deque(maxlen=16)
-        self._slot = -1
+        self._slot: int | None = None
         self._lost: list[float] = []  # of a stretch, the first time and the latest
         self._smeared: list[float] = []
         self._failed = self._lacks_keyframe = False
@@ -38,6 +38,8 @@ class Decoder:
             self._under_way[coded.number] = coded
         if len(self._under_way) > _MOST_UNDER_WAY:
             self._lose(next(iter(self._under_way)))
+        if coded.number == 0 and self._slot is None:
+            self._slot = -1
         self._codec.skip_frame = "DEFAULT" if wanted else "NONREF"
         coded.packet.pts, coded.packet.dts = coded.number, None  # the frame comes back with its number
         return self._frames_from(coded.packet)
@@ -52,6 +54,7 @@ class Decoder:
         if self._smeared:
             self._end_smear(self._smeared[-1] + self._recording.step)
         self._recent.clear()
+        self._slot = None
         self._lacks_keyframe = False
 
     def _frames_from(self, packet: Any) -> Iterator[Decoded]:
@@ -67,6 +70,8 @@ class Decoder:
         if frame.pts is None or frame.pts < 0:
             return None
         number = self._place_of(frame) if self._recording.is_unordered else frame.pts
+        if number is None:
+            return None
         for earlier in sorted(other for other in self._under_way if other < number):
             self._lose(earlier)
         if frame.key_frame:
@@ -87,11 +92,11 @@ class Decoder:
         shape = (is_as_declared and self._declared_shape) or float(self._codec.sample_aspect_ratio or 1)
         return Decoded(number, coded.time, frame, shape, self._rotate)
 
-    def _place_of(self, frame: Any) -> int:
+    def _place_of(self, frame: Any) -> int | None:
         """Frames take the times in turn, as they come out. Each keyframe sets the count right."""
         if frame.key_frame:
             self._slot = frame.pts + sum(earlier > frame.pts for earlier in self._recent)
-        else:
+        elif self._slot is not None:
             self._slot += 1
         self._recent.append(frame.pts)
         return self._slot

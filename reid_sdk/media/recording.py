@@ -28,10 +28,10 @@ class Recording:
         self.stream = _main_stream(container)
         self.kind: str = container.format.name.partition(",")[0]
         self.step = 1 / float(self.stream.guessed_rate or 25)
-        self.size: tuple[int, int] = (self.stream.codec_context.width, self.stream.codec_context.height)
+        self.size: tuple[int, int] = (self.stream.cctx.width, self.stream.cctx.height)
         check_size(self.size[0] or 1, self.size[1] or 1)
         self._packets = self._demuxed()
-        self.is_unordered = bool(self.stream.codec_context.has_b_frames) and not self._stamps_give_order()
+        self.is_unordered = bool(self.stream.cctx.has_b_frames) and not self._stamps_give_order()
 
     def _stamps_give_order(self) -> bool:
         """A raw stream that was wrapped in a container often has its frames stamped in the order of decoding."""
@@ -70,16 +70,22 @@ class Recording:
         previous, end, declared = None, 0.0, self.declared_seconds
         try:
             for frame in self._timed_from(seek):
-                if previous and frame.time - end > max(0.5, 8 * self.step) and _lie_apart(previous, frame.packet):
+                if previous and frame.time > end and self._is_hole(previous, frame):
                     report(unreadable(end, frame.time))
-                previous = frame.packet
+                previous = frame
                 end = max(end, frame.time + self.step)
                 yield frame
         except (av.FFmpegError, OSError) as error:
             report(f"it breaks off at {end:.1f} s ({error.strerror}); the part before that is kept")
             return
-        if previous and declared and end + float((previous.duration or 0) * previous.time_base) < declared - 0.5:
+        if previous and declared and end + (previous.packet.duration or 0) * self.stream.time_base < declared - 0.5:
             report(f"it breaks off at {end:.1f} s of {declared:.1f} s; the part before that is kept")
+
+    def _is_hole(self, frame: Coded, following: Coded) -> bool:
+        """Where FFmpeg had to pass over damage, both time and bytes are missing. A pause lacks only time."""
+        if not following.decode_at - frame.decode_at > max(0.5, 3 * self.step):
+            return False
+        return (following.packet.pos or 0) - (frame.packet.pos or math.inf) > 1.2 * frame.packet.size + _SKIPPED_BYTES
 
     def _timed_from(self, seek: float) -> Iterator[Coded]:
         tick = self.stream.time_base
@@ -118,11 +124,6 @@ def opened(path: str) -> Iterator[Recording]:
         raise ImageError(f"not a readable video ({error.strerror})") from error
 
 
-def _lie_apart(packet: Any, following: Any) -> bool:
-    """Tells a stretch that FFmpeg had to pass over from a pause in the recording."""
-    return bool((following.pos or 0) - (packet.pos or math.inf) > 1.2 * packet.size + _SKIPPED_BYTES)
-
-
 def _length(stream: Any) -> float:
     """In seconds, or 0 if the stream does not say."""
     if stream.duration:
@@ -141,7 +142,7 @@ def _main_stream(container: Any) -> Any:
     streams = [
         stream
         for stream in container.streams.video
-        if stream.codec_context and Disposition.attached_pic not in stream.disposition
+        if stream.cctx and Disposition.attached_pic not in stream.disposition
     ]
     if not streams:
         raise ImageError("it has no video stream that can be decoded")
@@ -150,7 +151,7 @@ def _main_stream(container: Any) -> Any:
         streams,
         key=lambda stream: (
             _length(stream) >= longest / 2,
-            stream.codec_context.name not in ("mjpeg", "png"),
-            stream.codec_context.width * stream.codec_context.height,
+            stream.cctx.name not in ("mjpeg", "png"),
+            stream.cctx.width * stream.cctx.height,
         ),
     )

@@ -165,7 +165,7 @@ def test_a_cover_is_not_taken_for_the_video(tmp_path):
     with av.open(str(tmp_path / "covered.mkv"), "w") as container:
         for frames in (counting(1, (128, 192), first=99), counting(40)):
             stream = container.add_stream("mpeg4", rate=5)
-            stream.height, stream.width = frames[0][1].shape[:2]
+            stream.cctx.height, stream.cctx.width = frames[0][1].shape[:2]
         for stream, frames in zip(container.streams, (counting(1, (128, 192), first=99), counting(40)), strict=True):
             for _, pixels in frames:
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels))))

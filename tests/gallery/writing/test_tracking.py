@@ -2,7 +2,12 @@
 
 import numpy as np
 import pytest
+from support import DATA, INPUTS, available
 from videos import walk, write_video
+
+from reid_sdk import Extractor, Profile
+from reid_sdk.gallery.writing.tracking import tracks_in
+from reid_sdk.media.video import frame_at
 
 
 def test_one_result_per_track_with_its_time_span(watching, people, tmp_path):
@@ -42,3 +47,24 @@ def test_the_readable_part_of_a_truncated_video_is_kept(watching, people, tmp_pa
     report = watching.add([tmp_path / "cut.mkv", tmp_path / "playlist.mp4"])
     assert [name for name, _ in report.skipped] == [str(tmp_path / "playlist.mp4")]
     assert 1 < watching.search("red shirt")[0].end < 4
+
+
+@pytest.fixture(scope="module")
+def nano():
+    options = {"path": str(available(DATA / "yolox_nano.onnx"))}
+    return Extractor(Profile.load("default").updated({"detector": {"options": options}}))
+
+
+@pytest.mark.parametrize(
+    "name",
+    "clean.ts clock-restarts.ts one-wild-timestamp.ts rare-keyframes.ts raw.h264 recorder.dav wide-pixels.mp4 "  # noqa: SIM905
+    "half-width.mp4 sideways.mp4 cover-first.mkv".split(),
+)
+def test_one_person_as_recorders_store_them(nano, name):
+    pytest.importorskip("av")
+    path, rotate, reports = str(available(INPUTS / name)), 90 * (name == "sideways.mp4"), []
+    (track,) = tracks_in(path, nano, 3, 1, rotate=rotate, report=reports.append)
+    assert (track.start, track.end, reports) == (0, 5.8, [])
+    for shot in track.shots:
+        (again,) = nano.extract(frame_at(path, shot.time, rotate), [shot.person.box])
+        assert again.thumbnail == shot.person.thumbnail
