@@ -5,6 +5,8 @@ from typing import Any, Concatenate
 
 import numpy as np
 
+from reid_sdk.core.monochrome import is_monochrome
+
 
 def read_only(array: np.ndarray) -> np.ndarray:
     """Plugins share these arrays, so none may change them."""
@@ -21,6 +23,11 @@ class Batch:
 
     def __len__(self) -> int:
         return len(self.pixels)
+
+    @property
+    def monochrome(self) -> np.ndarray:
+        """Per person, whether the picture is grey, as night-time infrared is, even if a cast tints it."""
+        return read_only(self.shared(is_monochrome))
 
     def shared[Result](self, compute: Callable[Concatenate[np.ndarray, ...], Result], *arguments: Hashable) -> Result:
         """`compute(pixels, *arguments)`, run once for this batch however many channels and parsers ask for it."""

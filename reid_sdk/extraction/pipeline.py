@@ -1,11 +1,13 @@
 """Crops to vectors: the one path that files, frames and queries all take."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from reid_sdk.core.labels import CROP_SIZE, LABELS
+from reid_sdk.core.monochrome import without_colour
 from reid_sdk.core.regions import People
 from reid_sdk.core.vectors import Features, Key, Vectors
 from reid_sdk.errors import PluginError, blame
@@ -15,8 +17,21 @@ from reid_sdk.profiles.registry import Registry
 BATCH = 128
 
 
-def parse_people(registry: Registry, crops: Sequence[Crop]) -> People:
+def without_casts(crops: Sequence[Crop]) -> Crops:
+    """The crops as a batch, with tinted grey pictures made truly grey, so that no plugin sees a cast."""
     batch = Crops(crops)
+    if not batch.monochrome.any():
+        return batch
+    return Crops(
+        [
+            replace(crop, image=without_colour(crop.image), encoded=None) if is_grey else crop
+            for crop, is_grey in zip(crops, batch.monochrome, strict=True)
+        ]
+    )
+
+
+def parse_people(registry: Registry, crops: Sequence[Crop]) -> People:
+    batch = without_casts(crops)
     with blame(f"The {registry.parser}"):
         maps = registry.parser.parse(batch)
         if len(maps) != len(crops):
@@ -27,7 +42,7 @@ def parse_people(registry: Registry, crops: Sequence[Crop]) -> People:
         )
         if labels.ndim != 3 or labels.max() >= len(LABELS):
             raise ValueError(f"label maps must be two-dimensional, with values from 0 to {len(LABELS) - 1}")
-    return People.parsed_from(batch, labels, [crop.image for crop in crops])
+    return People.parsed_from(batch, labels, [crop.image for crop in batch])
 
 
 def _at_working_size(labels: np.ndarray) -> np.ndarray:

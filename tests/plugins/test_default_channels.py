@@ -97,4 +97,4 @@ def test_edges_of_level_stripes_worked_by_hand():
     ],
 )
 def test_built_in_channels_keep_the_contract(name):
-    assert len(reid_sdk.check_channel(name).passed) == 9
+    assert len(reid_sdk.check_channel(name).passed) == 10

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-import cv2
 import numpy as np
 from pydantic import Field
 
@@ -19,7 +18,6 @@ _WHOLE = 65535
 _STEEPNESS = {"black": 0.5, "white": 1.4, "grey": 1.4}
 _STEEPNESS_OF_HUES, _STEEPNESS_OF_PARTS = 2.0, 1.55
 _NEARLY_GREY = 14
-_LEAST_COLOUR = 0.7
 _TYPICAL_LIGHTNESS = 115
 _ABOVE_HEM = 0.7  # of the area of a dress
 
@@ -50,7 +48,6 @@ class ColourNames(reid_sdk.Channel):
         greyish = np.hypot(sample[1], sample[2]) < _NEARLY_GREY
         cast = (sample[1:] * greyish).sum(axis=2) / (greyish.sum(axis=1) + 20) * self.options.white_balance
         gain = (_TYPICAL_LIGHTNESS / sample[0].mean(axis=1).clip(50, 180)) ** self.options.exposure
-        in_colour = _colourfulness(people.pixels) > _LEAST_COLOUR
 
         chosen, present = _samples(people, regions)
         found = np.hstack(
@@ -59,7 +56,7 @@ class ColourNames(reid_sdk.Channel):
         found[..., 0] *= gain[:, None]
         found[..., 1:3] -= cast.T[:, None]
         vectors = np.concatenate([encode(found), (found[..., 3] * _WHOLE).astype(np.uint16)], axis=-1)
-        present &= in_colour & found[..., 3].any(axis=-1)
+        present &= ~people.monochrome & found[..., 3].any(axis=-1)
         return {region: Vectors(rows, seen) for region, rows, seen in zip(regions, vectors, present, strict=True)}
 
     def similarity_matrix(self, queries: np.ndarray, gallery: np.ndarray) -> np.ndarray:
@@ -126,17 +123,6 @@ def _share(colour: Colour, vectors: np.ndarray) -> np.ndarray:
     for codes, shares in zip(vectors.T[:_COLOURS], vectors.T[_COLOURS:], strict=True):
         total += table.take(codes, mode="clip") * shares
     return np.asarray(total / np.float32(_WHOLE))
-
-
-def _colourfulness(pixels: np.ndarray) -> np.ndarray:
-    """The spread of tints that brightness does not explain: none in a grey picture, even a tinted one."""
-    # In blocks as large as JPEG's, since it keeps no finer colour.
-    blocks = cv2.resize(pixels.reshape(-1, *pixels.shape[2:]), None, fx=1 / 16, fy=1 / 16, interpolation=cv2.INTER_AREA)
-    split = cv2.cvtColor(blocks.astype(np.float32), cv2.COLOR_RGB2YCrCb).reshape(len(pixels), -1, 3)
-    light, tints = split[..., 0] / 128 - 1, split[..., 1:]
-    curves = np.stack([np.ones_like(light), light, light * light, light * light * light], axis=1)
-    weights = np.linalg.solve(curves @ curves.mT + 1e-3 * np.eye(4, dtype=np.float32), curves @ tints)
-    return np.asarray(np.sqrt(np.square(tints - curves.mT @ weights).sum(axis=(1, 2)) / light.shape[1]))
 
 
 def _wears_dress(people: People) -> np.ndarray:

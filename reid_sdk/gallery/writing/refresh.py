@@ -68,7 +68,7 @@ def _columns(registry: Registry, keys: list[Key], batch: list[rows.Row]) -> Colu
     crops = [_crop(row) for row in batch]
     if registry.labels_column in batch[0]:
         labels = np.stack([unpack_labels(row[registry.labels_column]) for row in batch])
-        people = People(np.stack([crop.pixels for crop in crops]), labels)
+        people = People(pipeline.without_casts(crops).pixels, labels)
     else:
         try:
             people = pipeline.parse_people(registry, crops)
