@@ -41,8 +41,8 @@ from .plugin.channel import HistogramChannel as HistogramChannel
 from .plugin.component import Options as Options
 from .plugin.detector import Detector as Detector
 from .plugin.hooks import hookimpl as hookimpl
+from .plugin.hub import hub_file as hub_file
 from .plugin.models import OnnxModel as OnnxModel
-from .plugin.models import hub_file as hub_file
 from .plugin.parser import Parser as Parser
 from .profiles.profile import Profile as Profile
 from .profiles.registry import Registry as Registry

@@ -186,7 +186,7 @@ class Lessons:
                 int(rng.choice((0, 1, -1))),
             )
         picture, labels = self.scenes.crop(image, labels, keep_street=True, clutter=1e-6 if sharp else 0.4)
-        mask = (labels == LABEL_IDS[region]).astype(np.float32)
+        mask: np.ndarray = (labels == LABEL_IDS[region]).astype(np.float32)
         if not sharp:
             if rng.random() < 0.3:  # it spills over the hem or the collar, and the step there is no stripe
                 spill = int(rng.integers(3, 14))

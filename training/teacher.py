@@ -105,7 +105,7 @@ def _train(backbone: Backbone, samples: list[Sample]) -> Decoder:
     decoder = Decoder()
 
     def loss() -> torch.Tensor:
-        chosen = rng.choice(len(samples), 16, replace=False)
+        chosen = rng.choice(len(samples), 16, replace=False).tolist()
         return segmentation_loss(decoder(tokens[chosen], as_batch(images[chosen])), labels[chosen].long())
 
     fit(decoder, loss, steps=1600, rate=3e-3, name="teacher")

@@ -154,7 +154,7 @@ class Wardrobe:
         return self.tiles[garment][donors[self.rng.integers(len(donors))]]
 
     def own(self, garment: str, cut: int) -> np.ndarray:
-        tile = self.tiles[garment].get(self.models[cut])
+        tile = self.tiles[garment].get(int(self.models[cut]))
         return self.borrow(garment) if tile is None else tile
 
     def garment(self, garment: str, colour: np.ndarray | None = None) -> np.ndarray:

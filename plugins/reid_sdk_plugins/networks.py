@@ -2,9 +2,7 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Literal
 
-import cv2
 import numpy as np
 
 import reid_sdk
@@ -18,9 +16,11 @@ MIDDLE = 128
 PATCH = 4
 
 
-def to_tensor(pixels: np.ndarray, mean: Triple = IMAGENET_MEAN, std: Triple = IMAGENET_STD) -> np.ndarray:
-    """(n, h, w, 3) bytes to standardised (n, 3, h, w) floats."""
-    centre, spread = 255 * np.array([mean, std], np.float32)[..., None, None]
+def to_tensor(
+    pixels: np.ndarray, mean: Triple = IMAGENET_MEAN, std: Triple = IMAGENET_STD, unit: int = 255
+) -> np.ndarray:
+    """(n, h, w, 3) bytes to standardised (n, 3, h, w) floats. In `mean` and `std`, 1 stands for `unit` levels."""
+    centre, spread = unit * np.array([mean, std], np.float32)[..., None, None]
     return np.asarray((pixels.transpose(0, 3, 1, 2).astype(np.float32, order="C") - centre) / spread)
 
 
@@ -67,23 +67,3 @@ class ModelFile(reid_sdk.Options):
         if not self.repository or not self.filename:
             raise reid_sdk.ProfileError("An ONNX model needs the option `path`, or `repository` and `filename`.")
         return reid_sdk.hub_file(self.repository, self.filename, self.revision, self.sha256)
-
-
-class ImageModel(ModelFile):
-    """A model that takes (n, 3, height, width) pictures."""
-
-    size: tuple[int, int] | None = None
-    """Height and width. By default, what the model declares."""
-    mean: Triple = IMAGENET_MEAN
-    std: Triple = IMAGENET_STD
-    color_order: Literal["rgb", "bgr"] = "rgb"
-    output: str | None = None
-
-    def run(self, images: list[np.ndarray], device: Literal["cpu", "cuda"]) -> np.ndarray:
-        model = reid_sdk.OnnxModel.cached(self.locate(), device)
-        height, width = self.size or (None, None, *model.input_shape)[-2:]
-        if not height or not width:
-            raise reid_sdk.ProfileError(f"{model.path} takes any size; set the option size = [height, width].")
-        batch = np.stack([cv2.resize(image, (width, height)) for image in images])
-        tensor = to_tensor(batch[..., ::-1] if self.color_order == "bgr" else batch, self.mean, self.std)
-        return model(tensor, self.output)

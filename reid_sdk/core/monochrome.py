@@ -14,7 +14,7 @@ _LEAST_SLACK, _SLACK_PER_CAST, _MOST_SLACK = 0.4, 0.12, 1.8
 _FAINT = 1.5  # a tint that rounding and codecs can add or take away
 _MIDTONES = (40, 215)
 _LEAST_SHARE_OF_CAST = 0.15
-_LEAST_CONTRAST = 2
+_SAME_TONE, _MOST_IN_TWO_TONES = 4, 0.8
 
 
 def is_monochrome(pixels: np.ndarray) -> np.ndarray:
@@ -31,7 +31,7 @@ def is_monochrome(pixels: np.ndarray) -> np.ndarray:
     along_cast = (tints * cast[:, None]).sum(axis=2) / (strength[:, None] + 1e-6)
     is_spared = along_cast < _LEAST_SHARE_OF_CAST * strength[:, None] - _FAINT
     is_everywhere = ~(is_spared & (light > _MIDTONES[0]) & (light < _MIDTONES[1])).any(axis=1)
-    is_flat_colour = (strength > _FAINT) & (split[..., 0].std(axis=(1, 2)) < _LEAST_CONTRAST)
+    is_flat_colour = (strength > _FAINT) & _has_two_tones(split[..., 0].reshape(len(pixels), -1))
     return np.asarray((_unexplained(tints, split[..., 0]) < slack) & is_everywhere & ~is_flat_colour)
 
 
@@ -45,6 +45,13 @@ def _averaged(pictures: np.ndarray, side: int) -> np.ndarray:
     column = pictures.reshape(count * height, width, planes)
     small = cv2.resize(column, None, fx=1 / side, fy=1 / side, interpolation=cv2.INTER_AREA)
     return small.reshape(count, height // side, width // side, planes)
+
+
+def _has_two_tones(brightness: np.ndarray) -> np.ndarray:
+    """Any one or two flat colours fit a curve, so they are no sign of a cast."""
+    darkest, brightest = brightness.min(axis=1, keepdims=True), brightness.max(axis=1, keepdims=True)
+    from_extreme = np.minimum(brightness - darkest, brightest - brightness)
+    return np.asarray((from_extreme < _SAME_TONE).mean(axis=1) > _MOST_IN_TWO_TONES)
 
 
 def _unexplained(tints: np.ndarray, brightness: np.ndarray) -> np.ndarray:

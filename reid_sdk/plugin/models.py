@@ -1,12 +1,10 @@
-"""Fetches and runs ONNX models, for plugins."""
+"""Runs ONNX models, for plugins."""
 
-import hashlib
 import os
 import threading
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 import numpy as np
 
@@ -16,6 +14,7 @@ from reid_sdk.plugin.component import Device
 
 _BATCH_BYTES, _LEAST_BATCH = 2**21, 8  # of input: larger batches fall out of the processor's cache
 _NO_TELEMETRY = "ORT_DISABLE_TELEMETRY"
+_FLOATS = {"float16": np.float16, "float": np.float32, "double": np.float64}
 _loading = threading.Lock()
 
 
@@ -62,6 +61,8 @@ class OnnxModel:
             )
         (self._input, *_) = self._session.get_inputs()
         self.input_shape: list[int | None] = [size if isinstance(size, int) else None for size in self._input.shape]
+        self.input_type: str = self._input.type.removeprefix("tensor(").removesuffix(")")
+        """As ONNX names it: "float", "float16", "uint8" and so on."""
 
     @staticmethod
     def cached(path: str | Path, device: Device = "cpu") -> OnnxModel:
@@ -74,7 +75,9 @@ class OnnxModel:
             return _load(os.fspath(path), status.st_mtime_ns, status.st_size, device)
 
     def __call__(self, batch: np.ndarray, output: str | None = None) -> np.ndarray:
-        """The first output, or the named one, for any number of inputs."""
+        """The first output, or the named one, for any number of inputs. Floats are given the model's precision."""
+        if batch.dtype.kind == "f" and self.input_type in _FLOATS:
+            batch = batch.astype(_FLOATS[self.input_type], copy=False)
         fixed = self.input_shape[0]
         size, results = fixed or max(_BATCH_BYTES // max(batch[:1].nbytes, 1), _LEAST_BATCH), []
         for rows in slices(len(batch), size):
@@ -99,25 +102,3 @@ def _release_in_child() -> None:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_release_in_child)
-
-
-@lru_cache(maxsize=16)
-def hub_file(repository: str, filename: str, revision: str | None = None, sha256: str | None = None) -> Path:
-    """A file from the Hugging Face hub, downloaded on first use."""
-    import huggingface_hub
-
-    cached: Any = huggingface_hub.try_to_load_from_cache(repository, filename, revision=revision)
-    try:
-        path = Path(
-            cached
-            if isinstance(cached, str)
-            else huggingface_hub.hf_hub_download(repository, filename, revision=revision)
-        )
-    except Exception as error:  # whatever the HTTP client of the day raises
-        raise ModelError(
-            f"Cannot download {filename} from huggingface.co/{repository} ({type(error).__name__}). "
-            "If this machine is offline, fetch it elsewhere and give its path."
-        ) from error
-    if sha256 and hashlib.sha256(path.read_bytes()).hexdigest() != sha256:
-        raise ModelError(f"{path} does not have the expected checksum. Delete it and try again.")
-    return path

@@ -49,11 +49,12 @@ def test_a_person_dressed_all_in_one_colour_keeps_it(colour):
     assert not is_monochrome(Crop(draw_figure(Outfit(colour, colour))[0]).pixels[None])[0]
 
 
-def test_flat_colours_and_a_patch_on_grey_are_no_cast():
-    pictures = np.full((5, 128, 64, 3), 128, np.uint8)
-    pictures[0] = pictures[1, 16:112, 16:48] = (200, 30, 40)
-    pictures[2], pictures[3] = 0, 255
-    assert is_monochrome(pictures).tolist() == [False, False, True, True, True]
+@pytest.mark.parametrize("ground", [0, 128, 255, (200, 30, 40)])
+def test_a_flat_red_patch_is_no_cast(ground):
+    picture = np.full((1, 128, 64, 3), ground, np.uint8)
+    assert is_monochrome(picture)[0] == isinstance(ground, int)
+    picture[:, 18:110, 15:50] = (200, 30, 40)
+    assert not is_monochrome(picture)[0]
 
 
 def test_plugins_see_a_cast_as_grey_and_the_rest_of_the_batch_as_it_is(people):

@@ -7,7 +7,7 @@ import numpy as np
 
 import reid_sdk
 from reid_sdk import People, Vectors
-from reid_sdk_plugins.networks import ImageModel
+from reid_sdk_plugins.image_model import ImageModel
 
 
 class OnnxEmbedding(reid_sdk.EmbeddingChannel):

@@ -1,4 +1,4 @@
-"""Any ONNX human parser that gives (n, classes, h, w) logits in LIP or ATR labels."""
+"""Any ONNX human parser that gives (n, classes, h, w) or (n, h, w, classes) logits in LIP or ATR labels."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +9,8 @@ import numpy as np
 from pydantic import model_validator
 
 import reid_sdk
-from reid_sdk_plugins.networks import ImageModel
+from reid_sdk_plugins.image_model import ImageModel
+from reid_sdk_plugins.networks import IMAGENET_MEAN, IMAGENET_STD
 from reid_sdk_plugins.parsers.label_sets import REGIONS_OF, LabelSet, to_our_labels
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -29,6 +30,8 @@ PRESETS: dict[str, dict[str, Any]] = {
         "filename": "onnx/model.onnx",
         "labels": "atr",
         "size": (512, 512),
+        "mean": IMAGENET_MEAN,
+        "std": IMAGENET_STD,
     },
 }
 
@@ -64,6 +67,8 @@ class OnnxParser(reid_sdk.Parser):
         padded = np.pad(crop.image, ((top, rows - height - top), (left, columns - width - left), (0, 0)))
         logits = self.options.run([padded], self.device)[0]
         classes = len(REGIONS_OF[self.options.labels])
+        if logits.ndim == 3 and len(logits) != classes and logits.shape[2] == classes:
+            logits = np.ascontiguousarray(logits.transpose(2, 0, 1))
         if logits.ndim != 3 or len(logits) != classes:
             raise reid_sdk.ModelError(
                 f"The parser gave shape {logits.shape}; {self.options.labels} needs ({classes}, h, w)."

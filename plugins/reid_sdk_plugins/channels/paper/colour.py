@@ -131,7 +131,7 @@ class MeanColour(reid_sdk.Channel):
     def similarity_matrix(self, queries: np.ndarray, gallery: np.ndarray) -> np.ndarray:
         """Paper 1, equations 6 and 7."""
         squared = sum(np.square(queries[:, [axis]] - gallery[:, axis]) for axis in range(3))
-        return np.maximum(1 - np.sqrt(squared) / _DISTANCE_LIMIT, 0)
+        return np.asarray(np.maximum(1 - np.sqrt(squared) / _DISTANCE_LIMIT, 0))
 
     def synthesise(self, attribute: Attribute, region: str) -> np.ndarray | None:
         return to_lab(attribute) if isinstance(attribute, Colour) else None

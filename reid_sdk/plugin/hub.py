@@ -1,0 +1,55 @@
+"""Fetches models from the Hugging Face hub, and tells it nothing about this machine."""
+
+import hashlib
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+
+from reid_sdk.errors import ModelError
+
+_HEADERS = {"user-agent": "reid-sdk"}  # in place of the versions of Python, torch and the hub's client
+_downloading = threading.Lock()
+
+
+@contextmanager
+def _without_usage_reports() -> Iterator[None]:
+    """The client has no such switch for one call, so its settings are changed for the download and then put back.
+
+    Xet, its other way to download, reports usage by itself and would keep our choice for the rest of the process.
+    """
+    from huggingface_hub import constants
+
+    with _downloading:
+        chosen_by_host = constants.HF_HUB_DISABLE_TELEMETRY, constants.HF_HUB_DISABLE_XET
+        constants.HF_HUB_DISABLE_TELEMETRY = constants.HF_HUB_DISABLE_XET = True
+        try:
+            yield
+        finally:
+            constants.HF_HUB_DISABLE_TELEMETRY, constants.HF_HUB_DISABLE_XET = chosen_by_host
+
+
+def _download(repository: str, filename: str, revision: str | None) -> str:
+    import huggingface_hub
+
+    try:
+        with _without_usage_reports():
+            return huggingface_hub.hf_hub_download(repository, filename, revision=revision, headers=_HEADERS)
+    except Exception as error:  # whatever the HTTP client of the day raises
+        raise ModelError(
+            f"Cannot download {filename} from huggingface.co/{repository} ({type(error).__name__}). "
+            "If this machine is offline, fetch it elsewhere and give its path."
+        ) from error
+
+
+@lru_cache(maxsize=16)
+def hub_file(repository: str, filename: str, revision: str | None = None, sha256: str | None = None) -> Path:
+    """A file from the Hugging Face hub, downloaded on first use."""
+    from huggingface_hub import try_to_load_from_cache
+
+    cached = try_to_load_from_cache(repository, filename, revision=revision)
+    path = Path(cached if isinstance(cached, str) else _download(repository, filename, revision))
+    if sha256 and hashlib.sha256(path.read_bytes()).hexdigest() != sha256:
+        raise ModelError(f"{path} does not have the expected checksum. Delete it and try again.")
+    return path
