@@ -11,13 +11,14 @@ _SQUARE, _BLOCK = 4, 4
 """Pixels are averaged in squares, against noise, and squares in blocks as large as those in which codecs keep tints."""
 # The tint that may be left unexplained, in 8-bit levels. Clipping and codecs leave more of it under a stronger cast.
 _LEAST_SLACK, _SLACK_PER_CAST, _MOST_SLACK = 0.4, 0.12, 1.8
+_MOST_SLACK_IF_SURE = 0.55
 _FAINT = 1.5  # a tint that rounding and codecs can add or take away
 _MIDTONES = (40, 215)
 _LEAST_SHARE_OF_CAST = 0.15
 _SAME_TONE, _MOST_IN_TWO_TONES = 4, 0.8
 
 
-def is_monochrome(pixels: np.ndarray) -> np.ndarray:
+def is_monochrome(pixels: np.ndarray, most_slack: float = _MOST_SLACK) -> np.ndarray:
     """For (n, 128, 64, 3) RGB crops, whether each is a grey picture, with or without a cast."""
     squares = _averaged(pixels, _SQUARE).astype(np.float32)
     split = cv2.cvtColor(squares.reshape(len(pixels), -1, 3), cv2.COLOR_RGB2YCrCb).reshape(squares.shape)
@@ -25,7 +26,7 @@ def is_monochrome(pixels: np.ndarray) -> np.ndarray:
     light, tints = blocks[..., 0], blocks[..., 1:] - 0.5  # OpenCV centres the tints of floats on a half
     cast = tints.mean(axis=1)
     strength = np.linalg.norm(cast, axis=1)
-    slack = np.minimum(_LEAST_SLACK + _SLACK_PER_CAST * strength, _MOST_SLACK)
+    slack = np.minimum(_LEAST_SLACK + _SLACK_PER_CAST * strength, most_slack)
 
     # A cast spares no midtone, as a red coat spares the grey street behind it.
     along_cast = (tints * cast[:, None]).sum(axis=2) / (strength[:, None] + 1e-6)
@@ -33,6 +34,15 @@ def is_monochrome(pixels: np.ndarray) -> np.ndarray:
     is_everywhere = ~(is_spared & (light > _MIDTONES[0]) & (light < _MIDTONES[1])).any(axis=1)
     is_flat_colour = (strength > _FAINT) & _has_two_tones(split[..., 0].reshape(len(pixels), -1))
     return np.asarray((_unexplained(tints, split[..., 0]) < slack) & is_everywhere & ~is_flat_colour)
+
+
+def is_surely_monochrome(pixels: np.ndarray) -> np.ndarray:
+    """The stricter test, for taking a picture's colour away.
+
+    A dull outfit behind a strong colour filter can pass for heavily compressed infrared. Neither can answer a colour
+    query, but what faint colour the first has still tells one person from another.
+    """
+    return is_monochrome(pixels, _MOST_SLACK_IF_SURE)
 
 
 def without_colour(picture: np.ndarray) -> np.ndarray:

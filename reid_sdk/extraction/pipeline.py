@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from reid_sdk.core.labels import CROP_SIZE, LABELS
-from reid_sdk.core.monochrome import without_colour
+from reid_sdk.core.monochrome import is_surely_monochrome, without_colour
 from reid_sdk.core.regions import People
 from reid_sdk.core.vectors import Features, Key, Vectors
 from reid_sdk.errors import PluginError, blame
@@ -18,14 +18,14 @@ BATCH = 128
 
 
 def without_casts(crops: Sequence[Crop]) -> Crops:
-    """The crops as a batch, with tinted grey pictures made truly grey, so that no plugin sees a cast."""
+    """The crops as a batch, with the cast taken from each picture that is surely grey beneath it."""
     batch = Crops(crops)
     if not batch.monochrome.any():
         return batch
     return Crops(
         [
             replace(crop, image=without_colour(crop.image), encoded=None) if is_grey else crop
-            for crop, is_grey in zip(crops, batch.monochrome, strict=True)
+            for crop, is_grey in zip(crops, is_surely_monochrome(batch.pixels), strict=True)
         ]
     )
 

@@ -5,7 +5,7 @@ from support import DATA, available
 
 import reid_sdk
 from reid_sdk import Crop, Query
-from reid_sdk.core.monochrome import is_monochrome
+from reid_sdk.core.monochrome import is_monochrome, is_surely_monochrome
 from reid_sdk.extraction.pipeline import parse_people
 from reid_sdk.figures import Outfit, draw_figure
 
@@ -42,6 +42,13 @@ def test_real_people_under_a_cast_are_grey(ccp, cast, how):
 def test_dull_surveillance_crops_keep_their_colour():
     folder = available(DATA / "Market-1501-v15.09.15" / "bounding_box_train")
     assert not is_monochrome(crops_of(sorted(folder.glob("*.jpg"))[::10])).any()
+
+
+def test_dull_crops_behind_a_colour_filter_are_seldom_turned_grey():
+    folder = available(DATA / "Market-1501-v15.09.15" / "bounding_box_train")
+    orange = np.eye(3) / 2 + np.outer((1, 0.6, 0.15), (0.3, 0.59, 0.11)) / 2
+    filtered = np.array([cv2.transform(picture, orange) for picture in crops_of(sorted(folder.glob("*.jpg"))[::20])])
+    assert is_surely_monochrome(filtered).mean() < 0.02
 
 
 @pytest.mark.parametrize("colour", [(200, 30, 40), (150, 60, 170), (30, 30, 32), (128, 128, 128)])
