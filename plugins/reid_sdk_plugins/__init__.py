@@ -4,10 +4,12 @@ import reid_sdk
 from reid_sdk_plugins.channels.appearance import Appearance
 from reid_sdk_plugins.channels.banded import Edges, Palette
 from reid_sdk_plugins.channels.colour import ColourNames
+from reid_sdk_plugins.channels.garments import GarmentKinds
 from reid_sdk_plugins.channels.onnx import OnnxEmbedding
 from reid_sdk_plugins.channels.paper.colour import BinaryHistogram, Exposure, Lightness, MeanColour
 from reid_sdk_plugins.channels.paper.lbp import Lbp
 from reid_sdk_plugins.channels.sae import Sae
+from reid_sdk_plugins.channels.siglip import Siglip
 from reid_sdk_plugins.detectors.detr import Detr
 from reid_sdk_plugins.detectors.yolox import Yolox
 from reid_sdk_plugins.parsers.builtin import BuiltinParser
@@ -26,7 +28,8 @@ def register_channels() -> list[reid_sdk.Channel]:
         Lbp("inner"),
         Lbp("contour"),
     ]
-    return [Appearance(), Palette(), Edges(), ColourNames(), Sae(), OnnxEmbedding(), *papers]
+    for_text = [ColourNames(), Sae(), GarmentKinds(), Siglip()]
+    return [Appearance(), Palette(), Edges(), *for_text, OnnxEmbedding(), *papers]
 
 
 @reid_sdk.hookimpl

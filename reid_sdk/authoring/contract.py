@@ -18,7 +18,7 @@ from reid_sdk.plugin.validation import writes
 from reid_sdk.profiles.profile import ProfileLike
 from reid_sdk.profiles.registry import Registry
 from reid_sdk.scoring.nodes import similarities
-from reid_sdk.text.language import plugin_phrases
+from reid_sdk.text.channel_words import plugin_phrases
 
 _TOLERANCE = 2e-3
 _TIMED_GALLERY = 20_000

@@ -17,6 +17,7 @@ from reid_sdk.gallery.query import Query
 from reid_sdk.media.crops import Crop
 from reid_sdk.plugin.channel import Channel
 from reid_sdk.profiles.registry import Registry
+from reid_sdk.text.syntax import region_name
 
 _TOLERANCE = 2e-3
 
@@ -46,4 +47,4 @@ def _planted(registry: Registry, channel: Channel, model: Descriptor) -> Iterato
 
 
 def _query(word: Word, region: str) -> str:
-    return word.name if word.region else f"{word.name} {region.replace('_', ' ')}"
+    return word.name if word.region else f"{word.name} {region_name(region)}"

@@ -16,11 +16,12 @@ app = typer.Typer(no_args_is_help=True, help="List, write and check plugins.")
 def list_plugins(as_json: JsonOption = False) -> None:
     """Show the installed channels, parsers and detectors, and any plugin that is broken."""
     from reid_sdk.plugin.catalogue import Catalogue
-    from reid_sdk.text.language import plugin_phrases
+    from reid_sdk.text.channel_words import ours_and_theirs, plugin_phrases
 
     catalogue = Catalogue()
     channels = [entry.component for entry in catalogue.entries if isinstance(entry.component, reid_sdk.Channel)]
-    problems = catalogue.problems + plugin_phrases(channels)[1]
+    clashes = [clash for group in ours_and_theirs(channels, catalogue) for clash in plugin_phrases(group)[1]]
+    problems = catalogue.problems + clashes
     listing: dict[str, list[dict[str, Any]]] = {"channels": [], "parsers": [], "detectors": []}
     for entry in catalogue.entries:
         words = [word.name for word in getattr(entry.component, "words", ())]

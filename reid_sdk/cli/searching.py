@@ -83,7 +83,7 @@ def search(
             registry = opened.registry
         if detector or detector_model:
             registry = registry.with_profile(shared.with_detector(registry.profile, detector, detector_model))
-        understood = None if text is None else str(registry.language.parse(text))
+        understood = None if text is None else str(registry.language.understand(text))
         people = [
             photos.chosen_person(reid_sdk.Extractor(registry), image, detect, person, box) for image in images or ()
         ]

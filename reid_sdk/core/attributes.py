@@ -85,4 +85,17 @@ class Phrase:
         return self.text
 
 
-Attribute = Colour | Pattern | Word | Present | Together | Phrase
+@dataclass(frozen=True)
+class Sentence:
+    """The whole description, for a model of pictures and text. It is asked of `body`, in place of each `Phrase`.
+
+    Words for the person's sex, age, build, skin or ethnicity are gone, and so is what was denied or doubted.
+    """
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+Attribute = Colour | Pattern | Word | Present | Together | Phrase | Sentence

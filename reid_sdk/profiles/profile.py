@@ -47,6 +47,15 @@ class ChannelSettings(_Section):
     enabled: bool = True
 
 
+class Reliability(_Section):
+    """How much each sort of statement counts in a long description, besides the weight of its region."""
+
+    colour: Weight = 1.0
+    pattern: Weight = 0.5
+    word: Weight = 0.5
+    presence: Weight = 0.5
+
+
 class Scoring(_Section):
     missing: Literal["neutral", "zero"] = "neutral"
     clauses: Literal["product", "sum"] = "product"
@@ -54,6 +63,11 @@ class Scoring(_Section):
     require: str | None = None
     """A photo comparison leaves out any region for which this channel abstains."""
     assume_pattern: Literal["uniform", "horizontal", "vertical", "checkered", "dots", "print"] | None = None
+    floor: Annotated[float, Field(ge=0, lt=1, strict=True)] = 0.03
+    """What a statement that fails outright still counts as, in a long description."""
+    reliability: Reliability = Reliability()
+    sentence_weight: Annotated[Weight, Field(gt=0)] = 1.0
+    """How much a channel that reads the whole description counts, against all the clauses together."""
 
 
 class Profile(_Section):

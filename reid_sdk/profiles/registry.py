@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from reid_sdk._support.digests import digest
+from reid_sdk.core.attributes import Attribute, Colour, Pattern
 from reid_sdk.core.labels import BODY, CROP_SIZE, REGIONS
 from reid_sdk.core.vectors import Key
 from reid_sdk.errors import ModelError, PluginError, ProfileError, blame, suggestion
@@ -99,6 +100,21 @@ class Registry:
     def regions_of(self, channel: str) -> list[str]:
         return [key.region for key in self.keys if key.channel == channel]
 
+    def judges(self, attribute: Attribute, region: str) -> dict[Key, float]:
+        """The channels that answer what a description says of a region, with their weights there."""
+        found = {}
+        for key in self.keys:
+            if key.region == region:
+                with blame(f"The {(channel := self.channels[key.channel])}"):
+                    if channel.vector_for(attribute, region) is not None:
+                        found[key] = self.weights(region).get(key.channel, 0.0)
+        return found
+
+    def can_judge(self, attribute: Attribute, region: str) -> bool:
+        if not (found := self.judges(attribute, region)) and isinstance(attribute, Colour | Pattern):
+            self.require_all_channels()  # the one that is missing may be the one that could
+        return bool(found)
+
     def require_all_channels(self) -> None:
         for name, error in self.unavailable.items():
             raise PluginError(f"Profile {self.profile.name} needs channel '{name}'. {error}")
@@ -165,7 +181,7 @@ class Registry:
     def language(self) -> Language:
         from reid_sdk.text.language import Language
 
-        return Language(self.channels.values(), self.catalogue, self.regions, self.parser.name)
+        return Language(self.channels.values(), self.catalogue, self.regions, self.parser.name, self.can_judge)
 
 
 def _rebuild(profile: ProfileLike, plugins: list[object], device: Device) -> Registry:

@@ -1,132 +1,113 @@
-"""Scores a parsed description against candidates."""
+"""Turns the clauses of a description into nodes, by the profile's rules."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
 
-import numpy as np
-
-from reid_sdk.core.attributes import Attribute, Colour, Pattern
-from reid_sdk.core.labels import BODY
-from reid_sdk.core.vectors import Key, Rows
-from reid_sdk.errors import QueryError, blame
-from reid_sdk.plugin.presence import Presence
+from reid_sdk.core.attributes import Attribute, Colour, Pattern, Phrase, Together, Word
+from reid_sdk.errors import QueryError
 from reid_sdk.scoring.candidates import Candidates
-from reid_sdk.scoring.explanation import Term
-from reid_sdk.scoring.nodes import Describer, Group, Node, combine, similarities
+from reid_sdk.scoring.fit import Fit
+from reid_sdk.scoring.nodes import Group, Node, combine, normalised
 from reid_sdk.text.syntax import AllOf, AnyOf, Condition, Has, Not, conditions_in
+from reid_sdk.text.understanding import Clause
 
-_UNKNOWN = 0.05
-"""For a region that is there but cannot be judged, as with colours in a grey picture. Low whether negated or not."""
-
-
-@dataclass
-class Fit:
-    """How well one channel finds one attribute in one region."""
-
-    candidates: Candidates
-    key: Key
-    attribute: Attribute
-    negated: bool
-
-    def scores(self, rows: Rows) -> np.ndarray:
-        channel, stored = (
-            self.candidates.registry.channels[self.key.channel],
-            self.candidates.uncalibrated(self.key)[rows],
-        )
-        values = np.zeros(len(stored), np.float32)
-        if stored.present.any():
-            values[:] = similarities(
-                channel, lambda: channel.match(self.attribute, self.key.region, stored.values), values.shape
-            )
-        if len(absent := np.flatnonzero(~stored.present)):
-            values[absent] = self._when_absent(rows, absent)
-        return values[None]
-
-    def _when_absent(self, rows: Rows, absent: np.ndarray) -> np.ndarray | float:
-        if self.candidates.registry.profile.scoring.missing == "zero":
-            return 0.0
-        presence = self.candidates[Key(self.key.region, Presence.name)][rows][absent]
-        there = presence.values.sum(axis=1)
-        if self.negated:
-            return np.where(presence.present, there * (1 - _UNKNOWN), 1)
-        return np.asarray(there * _UNKNOWN)
-
-    def explain(self, row: int, describe: Describer) -> Term:
-        similarity, seen = (
-            float(self.scores(np.array([row]))[0, 0]),
-            bool(self.candidates.uncalibrated(self.key).present[row]),
-        )
-        found = describe(self.key, row) if seen else None
-        return Term(
-            **self.key._asdict(),
-            similarity=similarity,
-            weight=1,
-            wanted=str(self.attribute),
-            found=found,
-            missing=not seen,
-        )
+_EXACT, _LONG = 2, 5
+"""A description of up to 2 statements is taken at its word. One of 5 or more is forgiven in full."""
 
 
 class TextPlan:
-    """Turns a description's conditions into nodes, by the profile's rules. `out_of` is their total weight."""
+    """`node` has a part for each clause, labelled with its text. `out_of` is their total weight."""
 
-    def __init__(self, candidates: Candidates, description: AllOf) -> None:
+    def __init__(self, candidates: Candidates, clauses: Sequence[Clause]) -> None:
         self.candidates, self.registry = candidates, candidates.registry
         self.profile = self.registry.profile
-        self.rule = self.profile.scoring.clauses
-        groups: dict[str, list[Condition]] = {}
-        for condition in description.parts:
-            regions = {has.region for has in conditions_in(condition)}
-            groups.setdefault(regions.pop() if len(regions) == 1 else str(condition), []).append(condition)
-        clauses = [self._with_assumed_pattern(AllOf(tuple(parts))) for parts in groups.values()]
-        weights = [max(self._region_weight(has.region) for has in conditions_in(clause)) for clause in clauses]
+        self.scoring = self.profile.scoring
+        self.rule = self.scoring.clauses
+        statements = sum(len(clause.condition.parts) for clause in clauses if not clause.is_sentence)
+        self.leniency = 0.0 if self.rule == "sum" else min(max((statements - _EXACT) / (_LONG - _EXACT), 0), 1)
+        weights = [0.0 if clause.is_sentence else self._clause_weight(clause.condition) for clause in clauses]
+        whole = self.scoring.sentence_weight * (sum(weights) or 1.0)
+        weights = [whole if clause.is_sentence else weight for clause, weight in zip(clauses, weights, strict=True)]
         self.out_of = sum(weights)
-        self.node = combine(self.rule, [self._node(clause, False) for clause in clauses], weights, "description")
+        parts = [self._clause(clause) for clause in clauses]
+        self.node = Group(self.rule if len(parts) > 1 else "sum", parts, normalised(weights), "description")
+
+    def _clause(self, clause: Clause) -> Node:
+        if clause.is_sentence:
+            return Group("sum", [self._node(clause.condition, False)], [1.0], clause.text)
+        parts, weights = self._parts(self._with_assumed_pattern(clause.condition), False)
+        floor = self.scoring.floor * self.leniency
+        return Group(self.rule if len(parts) > 1 or floor else "sum", parts, normalised(weights), clause.text, floor)
+
+    def _clause_weight(self, clause: AllOf) -> float:
+        """That of its region. In a long description, it grows with each statement, by how reliable that is."""
+        region = max(self._region_weight(has.region) for has in conditions_in(clause))
+        return region * self._eased(sum(map(self._reliability, clause.parts)))
+
+    def _eased(self, weight: float) -> float:
+        return 1 + self.leniency * (weight - 1)
 
     def _region_weight(self, region: str) -> float:
         # A region that photos ignore still counts when someone asks about it.
         return self.profile.text_regions.get(region) or self.profile.regions.get(region) or 1.0
 
+    def _reliability(self, condition: Condition) -> float:
+        if isinstance(condition, AllOf):
+            return sum(map(self._reliability, condition.parts))
+        if isinstance(condition, AnyOf | Not):
+            return max(map(self._reliability, (condition.part,) if isinstance(condition, Not) else condition.parts))
+        reliability, attribute = self.scoring.reliability, condition.attribute
+        if isinstance(attribute, Colour):
+            # Colours that share a garment make one statement between them.
+            return float(reliability.colour * attribute.coverage**0.5)
+        if isinstance(attribute, Pattern):
+            return reliability.pattern
+        return reliability.word if isinstance(attribute, Word | Phrase) else reliability.presence
+
     def _with_assumed_pattern(self, clause: AllOf) -> AllOf:
-        assumed, stated = self.profile.scoring.assume_pattern, list(conditions_in(clause))
-        if (
-            assumed
-            and len({has.region for has in stated}) == 1
-            and all(isinstance(has.attribute, Colour) for has in stated)
-        ):
-            typical = Has(stated[0].region, Pattern(assumed))
-            if self._answering(typical):
-                return replace(clause, parts=(*clause.parts, typical))
+        assumed, stated = self.scoring.assume_pattern, list(conditions_in(clause))
+        only_colours = all(isinstance(has.attribute, Colour) and has.region == stated[0].region for has in stated)
+        if assumed and only_colours and self.registry.judges(Pattern(assumed), stated[0].region):
+            return AllOf((*clause.parts, Has(stated[0].region, Pattern(assumed))))
         return clause
 
-    def _answering(self, has: Has) -> dict[Key, float]:
-        answering = {}
-        for key in self.registry.keys:
-            if key.region == has.region:
-                channel = self.registry.channels[key.channel]
-                with blame(f"The {channel}"):
-                    if channel.vector_for(has.attribute, has.region) is not None:
-                        answering[key] = self.registry.weights(key.region).get(key.channel, 0.0)
-        return answering
+    def _parts(self, condition: AllOf, negated: bool) -> tuple[list[Node], list[float]]:
+        """A channel that judges a garment's statements together counts for as much as they do one by one."""
+        joint = [has for has in _joint_statements(condition) if self.registry.judges(has.attribute, has.region)]
+        covered = {has.region for has in joint}
+        singly = [
+            part
+            for part in condition.parts
+            if not (isinstance(part, Has) and part.region in covered)
+            or self.registry.judges(part.attribute, part.region)
+        ]
+        weights = [self._weight(part) for part in singly]
+        weights = weights if all(weights) else [1.0] * len(weights)
+        weights += [sum(weights) / len(joint) or 1.0 for _ in joint]
+        return [self._node(part, negated) for part in (*singly, *joint)], weights
 
     def _weight(self, condition: Condition) -> float:
-        """In the papers' sum, an attribute counts for as much as the channels that answer it."""
-        return max(sum(self._answering(has).values()) for has in conditions_in(condition))
+        if self.rule == "product":
+            return self._eased(self._reliability(condition))
+        # In the papers' sum, an attribute counts for as much as the channels that answer it.
+        return max(sum(self.registry.judges(has.attribute, has.region).values()) for has in conditions_in(condition))
 
     def _node(self, condition: Condition, negated: bool) -> Node:
         label = str(condition)
         if isinstance(condition, Not):
             return Group("not", [self._node(condition.part, not negated)], [1.0], label)
-        if isinstance(condition, AllOf | AnyOf):
-            parts = [self._node(part, negated) for part in condition.parts]
-            if isinstance(condition, AnyOf):
-                return combine("any", parts, label=label)
-            weights = [self._weight(part) for part in condition.parts] if self.rule == "sum" else []
-            return combine(self.rule, parts, weights if all(weights) else None, label)
-        if not (answering := self._answering(condition)):
-            self.registry.require_all_channels()
-            place = "the whole person" if condition.region == BODY else condition.region.replace("_", " ")
-            raise QueryError(
-                f"No channel in profile {self.profile.name} can judge '{condition.attribute}' for {place}."
-            )
-        fits = [Fit(self.candidates, key, condition.attribute, negated) for key in answering]
-        return combine("sum", fits, list(answering.values()), label)
+        if isinstance(condition, AnyOf):
+            return combine("any", [self._node(part, negated) for part in condition.parts], label=label)
+        if isinstance(condition, AllOf):
+            return combine(self.rule, *self._parts(condition, negated), label)
+        if not (judges := self.registry.judges(condition.attribute, condition.region)):
+            raise QueryError(f"No channel in profile {self.profile.name} can judge '{condition}' by itself.")
+        fits = [Fit(self.candidates, key, condition.attribute, negated) for key in judges]
+        return combine("sum", fits, list(judges.values()), label)
+
+
+def _joint_statements(condition: AllOf) -> list[Has]:
+    said: dict[str, list[Attribute]] = {}
+    for part in condition.parts:
+        if isinstance(part, Has) and not part.is_beneath:
+            said.setdefault(part.region, []).append(part.attribute)
+    return [Has(region, Together(tuple(parts))) for region, parts in said.items() if len(parts) > 1]

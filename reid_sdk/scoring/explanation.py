@@ -4,11 +4,17 @@ import math
 from collections.abc import Iterator
 from typing import Literal
 
+import numpy as np
 from pydantic import BaseModel, computed_field
 
 Rule = Literal["sum", "product", "any", "not"]
 FLOOR = 1e-4
 """In a product, a factor counts as no less than this, so that the others still order the results."""
+
+
+def forgiven[Score: (float, np.ndarray)](score: Score, floor: float) -> Score:
+    """The score on a scale from `floor` to 1, which bounds what a miss costs in a product."""
+    return floor + (1 - floor) * score if floor else score
 
 
 class Term(BaseModel):
@@ -35,6 +41,8 @@ class Explanation(BaseModel):
     weight: float = 1.0
     out_of: float = 1.0
     """The total weight of the regions asked about, on the scale of the profile."""
+    floor: float = 0.0
+    """In a `product`, each part counts as `floor + (1 - floor) * score`. It is above 0 in a long description."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -44,7 +52,7 @@ class Explanation(BaseModel):
         if self.rule == "sum":
             return sum(value * weight for value, weight in values)
         if self.rule == "product":
-            return math.prod(max(value, FLOOR) ** weight for value, weight in values)
+            return math.prod(max(forgiven(value, self.floor), FLOOR) ** weight for value, weight in values)
         return max(value for value, _ in values) if self.rule == "any" else 1 - values[0][0]
 
     @property
@@ -57,8 +65,12 @@ class Explanation(BaseModel):
         return [term for part in self.parts for term in ([part] if isinstance(part, Term) else part.terms)]
 
     def __str__(self) -> str:
-        head = f"score {self.score:.3f} ({self.raw:.1f} out of {self.out_of:.3g}), {_RULE_NAMES[self.rule]}:"
+        head = f"score {self.score:.3f} ({self.raw:.1f} out of {self.out_of:.3g}), {self._rule_name()}:"
         return "\n".join([head, *self._lines("  ")])
+
+    def _rule_name(self) -> str:
+        name = "from" if len(self.parts) == 1 and self.rule != "not" else _RULE_NAMES[self.rule]
+        return f"{name} (a miss counts as {self.floor:.2g})" if self.floor else name
 
     def _lines(self, indent: str) -> Iterator[str]:
         for part in self.parts:
@@ -71,7 +83,7 @@ class Explanation(BaseModel):
                 note = ", ".join(filter(None, [*notes, "not seen" if part.missing else ""]))
                 yield f"{figures}  {part.region}: {part.channel}" + (f" ({note})" if note else "")
             else:
-                yield f"{figures}  {part.label + ', ' if part.label else ''}{_RULE_NAMES[part.rule]}:"
+                yield f"{figures}  {part.label + ', ' if part.label else ''}{part._rule_name()}:"
                 yield from part._lines(indent + "    ")
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from reid_sdk.core.vectors import Key, Rows
 from reid_sdk.errors import PluginError, blame
 from reid_sdk.plugin.channel import Channel
-from reid_sdk.scoring.explanation import FLOOR, Explanation, Rule, Term
+from reid_sdk.scoring.explanation import FLOOR, Explanation, Rule, Term, forgiven
 
 Describer = Callable[[Key, int], str | None]
 """Puts a candidate's vector in words, given its row."""
@@ -43,6 +43,7 @@ class Group:
     parts: Sequence[Node]
     weights: Sequence[float]
     label: str = ""
+    floor: float = 0.0
 
     def scores(self, rows: Rows) -> np.ndarray:
         values = (part.scores(rows) for part in self.parts)
@@ -51,7 +52,7 @@ class Group:
         if self.rule == "not":
             return 1 - next(values)
         if self.rule == "product":
-            values = (np.log(np.maximum(value, np.float32(FLOOR))) for value in values)
+            values = (np.log(np.maximum(forgiven(value, self.floor), np.float32(FLOOR))) for value in values)
         total = reduce(np.add, (value * np.float32(weight) for value, weight in zip(values, self.weights, strict=True)))
         return np.minimum(np.exp(total) if self.rule == "product" else total, 1)
 
@@ -59,15 +60,19 @@ class Group:
         parts = [part.explain(row, describe) for part in self.parts]
         for part, weight in zip(parts, self.weights, strict=True):
             part.weight = weight
-        return Explanation(rule=self.rule, parts=parts, label=self.label)
+        return Explanation(rule=self.rule, parts=parts, label=self.label, floor=self.floor)
 
 
 def combine(rule: Rule, parts: Sequence[Node], weights: Sequence[float] | None = None, label: str = "") -> Node:
     """A group with its weights normalised, or the part itself where a group would add nothing."""
     if len(parts) == 1 and rule != "not":
         return parts[0]
-    shares = np.array(weights if weights and sum(weights) else [1.0] * len(parts))
-    return Group(rule, parts, (shares / shares.sum()).tolist(), label)
+    return Group(rule, parts, normalised(weights or [1.0] * len(parts)), label)
+
+
+def normalised(weights: Sequence[float]) -> list[float]:
+    """Shares that sum to 1. Weights that are all zero count alike."""
+    return [weight / total if (total := sum(weights)) else 1 / len(weights) for weight in weights]
 
 
 @dataclass

@@ -17,7 +17,6 @@ from reid_sdk.scoring.explanation import Explanation, Term
 from reid_sdk.scoring.look_alikes import Corroborated, LookAlikes
 from reid_sdk.scoring.nodes import Describer, Given, Node, combine
 from reid_sdk.scoring.photos import Photos, stored_photos
-from reid_sdk.text.syntax import AllOf
 
 _CELLS = 2**17  # scores worked on at once: they stay in the cache
 
@@ -82,7 +81,7 @@ def rank(
     rankings = []
     if text is not None:
         clauses = candidates.registry.language.understand(text, strict).clauses
-        plan = TextPlan(candidates, AllOf(tuple(part for clause in clauses for part in clause.condition.parts)))
+        plan = TextPlan(candidates, clauses)
         node = plan.node
         if look_alikes:
             node = Corroborated(node, all_scores(node, candidates.size, threads)[0], look_alikes)

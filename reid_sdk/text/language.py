@@ -1,144 +1,105 @@
-"""Parses a description, with the words of one profile's channels."""
+"""Understands a description, with the words and abilities of one profile's channels."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from importlib import resources
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 
-import lark
-
-from reid_sdk.core.attributes import Attribute, Colour, Present, Word
-from reid_sdk.core.labels import BODY, SKIN_REGIONS
+from reid_sdk.core.attributes import Attribute, Phrase, Sentence
+from reid_sdk.core.labels import BODY
 from reid_sdk.errors import QueryError, suggestion
 from reid_sdk.plugin.catalogue import Catalogue
 from reid_sdk.plugin.channel import Channel
-from reid_sdk.text import syntax
-from reid_sdk.text.attachment import NOT_ABOUT_SKIN, Tagged, tag
-from reid_sdk.text.lexer import Lexeme, lex
-from reid_sdk.text.syntax import AllOf, Condition, Has, Not
-from reid_sdk.text.understanding import Clause, Understanding
-from reid_sdk.text.vocabulary import Meaning, Phrase, core_phrases, phrase_of
+from reid_sdk.text import grammar, reasons, vocabulary
+from reid_sdk.text.channel_words import all_phrases
+from reid_sdk.text.ledger import Ledger
+from reid_sdk.text.lexer import Lexer, Piece
+from reid_sdk.text.reading import Reader
+from reid_sdk.text.syntax import AllOf, Condition, Has, by_region, conditions_in, region_of
+from reid_sdk.text.understanding import Clause, Ignored, Understanding
+from reid_sdk.text.vocabulary import Meaning, Words
 
 MAX_LENGTH = 1000
-
-
-class _AlreadyTagged(lark.lexer.Lexer):
-    def __init__(self, _configuration: object) -> None:
-        pass
-
-    def lex(self, tagged: list[Tagged]) -> Iterator[lark.Token]:  # type: ignore[override]
-        return (lark.Token(terminal, lexeme) for terminal, lexeme in tagged)
-
-
-@cache
-def _parser() -> lark.Lark:
-    grammar = resources.files("reid_sdk_grammar").joinpath("query.lark").read_text("utf-8")
-    return lark.Lark(grammar, start="description", parser="lalr", lexer=_AlreadyTagged)
-
-
-def plugin_phrases(channels: Iterable[Channel]) -> tuple[dict[Phrase, Meaning], list[str]]:
-    """The channels' words, and a message for each that clashes."""
-    phrases: dict[Phrase, Meaning] = {}
-    owners: dict[Phrase, str] = {}
-    clashes = []
-    for channel in channels:
-        for word in channel.words:
-            for phrase in dict.fromkeys(map(phrase_of, (word.name, *word.synonyms))):
-                if phrase in core_phrases() and core_phrases()[phrase].kind != "refused":
-                    clashes.append(
-                        f"The {channel} adds the word '{' '.join(phrase)}', which is built in and keeps its meaning."
-                    )
-                elif phrase in owners:
-                    reason = f"is a word of both {owners[phrase]} and {channel}, which clash"
-                    clashes.append(f"'{' '.join(phrase)}' {reason}.")
-                    phrases[phrase] = Meaning("refused", reason)
-                else:
-                    owners[phrase] = str(channel)
-                    phrases[phrase] = Meaning("standalone" if word.region else "quality", (word,))
-    return phrases, clashes
+_SUGGESTED = frozenset({"colour", "shade", "pattern", "motif", "quality", "garment", "feature"})
+_NAMES_NO_CLOTHING = "The query names no clothing. Try something like 'red shirt, black pants'."
 
 
 class Language:
-    def __init__(self, channels: Iterable[Channel], catalogue: Catalogue, regions: Sequence[str], parser: str) -> None:
-        self.regions, self._parser_name = regions, parser
-        self._phrases = dict(core_phrases())
-        for entry in catalogue.entries:
-            if isinstance(unused := entry.component, Channel):
-                advice = Meaning(
-                    "refused", f"is a word of {unused}, which is not in use. Add it with --channel {unused.name}"
-                )
-                self._phrases |= dict.fromkeys(plugin_phrases([unused])[0], advice)
-        self._phrases |= plugin_phrases(channels)[0]
-        self._problems = catalogue.problems
+    def __init__(
+        self,
+        channels: Iterable[Channel],
+        catalogue: Catalogue,
+        regions: Sequence[str],
+        parser_name: str,
+        can_judge: Callable[[Attribute, str], bool],
+    ) -> None:
+        self.regions, self.parser_name, self._can_judge = regions, parser_name, can_judge
+        self.phrases: Mapping[Words, Meaning] = all_phrases(channels, catalogue)
+        self._lexer, self._problems = Lexer(self.phrases), catalogue.problems
+
+    def can_judge(self, attribute: Attribute, region: str) -> bool:
+        return self._can_judge(attribute, region)
 
     def words(self) -> list[str]:
         """The phrases worth suggesting to someone who is typing."""
         return [
             " ".join(phrase)
-            for phrase, meaning in self._phrases.items()
-            if meaning.kind in ("quality", "shade", "standalone")
-            or (meaning.kind == "garment" and meaning.value[0] in self.regions)
+            for phrase, meaning in self.phrases.items()
+            if meaning.word_class in _SUGGESTED
+            and set(meaning.regions) <= set(self.regions)
+            and (meaning.word_class != "feature" or meaning.attributes)
         ]
 
     def understand(self, text: str, strict: bool = False) -> Understanding:
         """With `strict`, anything that would be ignored or corrected is a QueryError."""
-        groups: dict[str, list[Condition]] = {}
-        for part in self.parse(text).parts:
-            regions = {has.region for has in syntax.conditions_in(part)}
-            groups.setdefault(regions.pop() if len(regions) == 1 else BODY, []).append(part)
-        conditions = {region: AllOf(tuple(parts)) for region, parts in groups.items()}
-        return Understanding([Clause(str(one), region, (0, len(text)), one) for region, one in conditions.items()], [])
-
-    def parse(self, text: str) -> AllOf:
         if len(text) > MAX_LENGTH:
             raise QueryError(f"The query has {len(text):,} characters; the limit is {MAX_LENGTH:,}.")
-        if not (tagged := tag(lex(text, self._phrases, self._hint))):
-            raise QueryError("The query names no clothing. Try something like 'red shirt, black pants'.")
-        try:
-            tree = _parser().parse(tagged)  # type: ignore[arg-type]
-        except lark.UnexpectedToken as error:
-            lexeme = tagged[-1][1] if error.token.type == "$END" else error.token.value
-            raise lexeme.error("is out of place. Describe one garment at a time, as in 'red shirt, no hat'.") from error
-        condition = self._condition(tree)
-        return condition if isinstance(condition, AllOf) else AllOf((condition,))
+        pieces = self._lexer.pieces(text)
+        ledger = Ledger(text, self._lexer.lexemes(pieces))
+        condition = Reader(self, ledger).description(grammar.parse(ledger.lexemes))
+        parts = [] if condition is None else condition.parts if isinstance(condition, AllOf) else [condition]
+        free_text, ignored = self._offered_to_channels(ledger)
+        clauses = [*sorted(map(_clause, by_region(parts).values()), key=lambda one: one.text), *map(_clause, free_text)]
+        ignored = sorted([*ignored, *_corrections(text, pieces)], key=lambda one: one.span)
+        if not clauses or (strict and ignored):
+            raise self._error(ignored, is_usable=bool(clauses))
+        return Understanding(clauses, ignored)
 
-    def _hint(self, word: str) -> str:
-        known = (
-            phrase[0] for phrase, meaning in self._phrases.items() if len(phrase) == 1 and meaning.kind != "refused"
-        )
-        return suggestion(word, known) or "".join(f" {problem}" for problem in self._problems)
+    def _offered_to_channels(self, ledger: Ledger) -> tuple[list[list[Condition]], list[Ignored]]:
+        """Conditions for the channels that read free text, and the stretches that none of them takes."""
+        ignored = ledger.ignored()
+        offered = [one for one in ignored if one.reason in reasons.OPEN_TO_CHANNELS and not ledger.is_denied(one)]
+        sentence = Sentence(ledger.neutral_sentence())
+        says_something = any(character.isalpha() for one in offered for character in one.text) or ledger.asks_for_any()
+        if says_something and self.can_judge(sentence, BODY):
+            return [[Has(BODY, sentence, span=(0, len(ledger.text)))]], [one for one in ignored if one not in offered]
+        phrases = {one: Phrase(ledger.neutral_sentence(one.span)) for one in offered}
+        taken = {one: phrase for one, phrase in phrases.items() if self.can_judge(phrase, BODY)}
+        conditions: dict[Phrase, list[Condition]] = {p: [Has(BODY, p, span=one.span)] for one, p in taken.items()}
+        return list(conditions.values()), [one for one in ignored if one not in taken]
 
-    def _condition(self, tree: Any, garment: Lexeme | None = None, region: str = "") -> Condition:
-        if isinstance(tree, lark.Token):
-            return syntax.any_of(
-                self._has(region, attribute, tree.value, garment) for attribute in tree.value.meaning.value
-            )
-        if tree.data == "clause":
-            return self._clause(tree.children)
-        parts = [self._condition(child, garment, region) for child in tree.children]
-        if tree.data in ("negation", "lack", "excluded"):
-            return Not(parts[0])
-        return syntax.any_of(parts) if tree.data in ("choice", "either", "options") else syntax.all_of(parts)
+    def _error(self, ignored: list[Ignored], is_usable: bool) -> QueryError:
+        if not ignored:
+            return QueryError(_NAMES_NO_CLOTHING)
+        # A word for the person is seldom the cause, if there is another.
+        first = min(ignored, key=lambda one: one.reason == reasons.PERSONAL)
+        if first.correction:
+            first = replace(first, reason=f"{reasons.UNKNOWN}. Did you mean '{first.correction}'?")
+        elif first.reason == reasons.UNKNOWN:
+            hint = suggestion(first.text.casefold(), vocabulary.worth_correcting(self.phrases))
+            first = replace(first, reason=f"{first.reason}.{hint or ''.join(f' {one}' for one in self._problems)}")
+        message = f"{first.text!r} (at character {first.span[0] + 1}) {first.reason}"
+        message += "" if message.endswith((".", "?")) else "."
+        return QueryError(message if is_usable else f"{message} {_NAMES_NO_CLOTHING}", first.span)
 
-    def _clause(self, children: list[Any]) -> Condition:
-        (subject,) = (child.value for child in children if isinstance(child, lark.Token))
-        if subject.kind == "standalone":
-            word: Word = subject.meaning.value[0]
-            return self._has(str(word.region), word, subject, subject)
-        qualities = [child for child in children if isinstance(child, lark.Tree)]
-        return syntax.all_of(
-            part
-            for region in subject.meaning.value
-            for part in [self._condition(one, subject, region) for one in qualities]
-            or [self._has(region, Present(), subject, subject)]
-        )
 
-    def _has(self, region: str, attribute: Attribute, lexeme: Lexeme, garment: Lexeme | None) -> Has:
-        if region in SKIN_REGIONS and isinstance(attribute, Colour):
-            raise lexeme.error(NOT_ABOUT_SKIN)
-        if region not in self.regions:
-            findable = ", ".join(name.replace("_", " ") for name in self.regions[:-1])
-            raise (garment or lexeme).error(
-                f"is a region that parser '{self._parser_name}' cannot find. It finds {findable}."
-            )
-        return Has(region, attribute)
+def _clause(parts: list[Condition]) -> Clause:
+    condition = AllOf(tuple(parts))
+    span = min(has.span for has in conditions_in(condition))
+    return Clause(str(condition), region_of(condition), span, condition)
+
+
+def _corrections(text: str, pieces: list[Piece]) -> list[Ignored]:
+    return [
+        Ignored(text[slice(*piece.span)], piece.span, f"read as '{piece.word}'", piece.word)
+        for piece in pieces
+        if piece.is_corrected
+    ]

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from reid_sdk.text.syntax import AllOf
-
-Span = tuple[int, int]
-"""A stretch of the description, as in `text[start:end]`."""
+from reid_sdk.core.attributes import Sentence
+from reid_sdk.text.lexer import Span
+from reid_sdk.text.syntax import AllOf, conditions_in
 
 
 @dataclass(frozen=True)
@@ -17,7 +16,13 @@ class Clause:
     region: str
     """It is `body` for a clause about several regions, such as "hat or bag"."""
     span: Span
+    """Where the description first speaks of it."""
     condition: AllOf
+
+    @property
+    def is_sentence(self) -> bool:
+        """Whether it is the whole description, as given to a channel that reads free text."""
+        return any(isinstance(has.attribute, Sentence) for has in conditions_in(self.condition))
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,7 @@ class Understanding:
     ignored: list[Ignored]
 
     def __str__(self) -> str:
-        return ", ".join(clause.text for clause in self.clauses)
+        return str(AllOf(tuple(part for clause in self.clauses for part in clause.condition.parts)))
 
     def as_dict(self) -> dict[str, Any]:
         """For JSON."""

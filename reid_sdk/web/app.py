@@ -110,7 +110,9 @@ def create_app(gallery: Gallery, token: str | None = None, hosts: Collection[str
     def search(search: Annotated[Search, Body()]) -> Any:
         """Search by text, photos, or both."""
         results = [match.as_dict(search.explain in (True, match.id)) for match in matches(search)]
-        understood = str(gallery.registry.language.parse(search.text)) if search.text and search.text.strip() else None
+        understood = (
+            str(gallery.registry.language.understand(search.text)) if search.text and search.text.strip() else None
+        )
         return _json({"query": understood, "results": results})
 
     @app.post("/api/search.csv", response_class=Response)

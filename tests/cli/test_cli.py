@@ -84,7 +84,7 @@ def test_csv_cells_stay_text(cli, red, tmp_path):
         (["search", "red shirt"], "no gallery"),
         (["index", "nothing"], "no images"),
         (["index", "absent"], "no file or folder"),
-        (["search", "chekered shirt", "--demo"], "Did you mean 'checkered'?"),
+        (["search", "a tall man", "--demo"], "names no clothing"),
         (["search", "--image", "corrupt.jpg", "--demo"], "corrupt.jpg"),
         (["search", "--demo"], "Give a description"),
         (["index", "corrupt.jpg", "--profile", "bad.toml"], "regions.pnats"),

@@ -41,7 +41,7 @@ def test_an_installed_channel_takes_part_only_when_named(cli, site, few, red):
     before = cli("search", "--image", red, "--explain").out
     install(site, "glow", GOOD.format(name="glow", word="luminous", scale=1))
     assert cli("search", "--image", red, "--explain").out == before
-    assert "--channel glow" in cli("search", "luminous shirt", status=2).err
+    assert "--channel glow" in cli("search", "luminous", status=2).err
     cli("index", "--channel", "glow")
     assert "upper_clothes: glow" in cli("search", "--image", red, "--explain").out
     assert "white" in cli("search", "Luminous shirt", "--top", 1).out
@@ -81,7 +81,7 @@ def test_clashing_names_and_words(cli, site, few):
         install(site, plugin, GOOD.format(name=name, word=word, scale=1))
     assert "'one' and 'two' clash" in cli("index", few, "--channel", "twin", status=2).err
     cli("index", few, "--channel", "c", "--channel", "e", "--channel", "f")
-    assert "channel 'c' and channel 'e'" in cli("search", "shiny shirt", status=2).err
+    assert "channel 'c' and channel 'e'" in cli("search", "shiny", status=2).err
     assert "colour (wanted red" in cli("search", "red shirt", "--explain").out
     assert "'red', which is built in" in cli("plugins", "list").err
 
@@ -166,7 +166,7 @@ def test_words_for_one_region_stand_alone(few, tmp_path):
     assert (first == second).all()
     assert opposite == pytest.approx(1 - gallery.score_matrix([Query("aglow")])[0])
     with pytest.raises(QueryError, match="not a known word"):
-        reid_sdk.Registry().language.parse("aglow")
+        reid_sdk.Registry().language.understand("aglow")
 
 
 def test_a_new_plugin_passes_its_own_tests(cli, tmp_path):

@@ -71,7 +71,8 @@ def test_paper_two_scores_out_of_8_and_14(few, tmp_path):
     texture = gallery.search("checkered upper clothes")[0].explanation
     assert (texture.out_of, [(term.channel, term.weight) for term in texture.terms]) == (8, [("sae", 1)])
     assert "out of 14" in str(gallery.search("red upper clothes and black pants")[0].explanation)
-    colour, pattern = sorted(gallery.search("white checkered top")[0].explanation.parts, key=lambda part: -part.weight)
+    (clause,) = gallery.search("white checkered top")[0].explanation.parts
+    colour, pattern = sorted(clause.parts, key=lambda part: -part.weight)
     assert (colour.weight, pattern.weight) == pytest.approx((0.7, 0.3))
 
 

@@ -33,7 +33,7 @@ def test_search_gives_what_the_library_does(client, gallery, red):
 
 
 def test_mistakes_come_back_as_messages(client):
-    answer = client.post("/api/search", json={"text": "red chekered top"})
+    answer = client.post("/api/search", json={"text": "the red kite"})
     assert (answer.status_code, answer.json()["span"]) == (400, [4, 12])
     assert "not an image" in client.post("/api/photo", content=b"junk").json()["detail"]
     assert client.post("/api/search", json={"descriptors": ["{}"]}).status_code == 400
