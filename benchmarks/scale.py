@@ -45,7 +45,8 @@ def grow(gallery: Path, size: int) -> None:
         copy = people.slice(0, size - start)
         names = pa.array([f"{number:016x}" for number in range(start, start + len(copy))])
         fresh = {"id": names, "source": names, "digest": pa.array(rng.integers(2**32, size=len(copy), dtype=np.uint32))}
-        store.commit(pa.table({name: fresh.get(name, copy[name]) for name in copy.column_names}))
+        with store.writing(), store.transaction() as transaction:
+            transaction.append(pa.table({name: fresh.get(name, copy[name]) for name in copy.column_names}))
     Gallery.open(gallery).refresh()
 
 

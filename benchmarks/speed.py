@@ -88,9 +88,9 @@ def _served(gallery: Path) -> Iterator[httpx2.Client]:
         try:
             assert server.stderr
             hooks = {"response": [httpx2.Response.raise_for_status]}
-            with httpx2.Client(
-                base_url=server.stderr.readline().split()[-1], trust_env=False, event_hooks=hooks
-            ) as client:
+            address, _, token = server.stderr.readline().split()[-1].partition("?token=")
+            headers = {"Authorization": f"Bearer {token}"}
+            with httpx2.Client(base_url=address, headers=headers, trust_env=False, event_hooks=hooks) as client:
                 yield client
         finally:
             server.terminate()

@@ -31,9 +31,10 @@ from .extraction.parsing import Parsing as Parsing
 from .extractor import Extractor as Extractor
 from .gallery.gallery import Gallery as Gallery
 from .gallery.match import Match as Match
+from .gallery.match import Matches as Matches
 from .gallery.query import Query as Query
 from .gallery.sheet import contact_sheet as contact_sheet
-from .gallery.writing.indexing import AddReport as AddReport
+from .gallery.writing.report import AddReport as AddReport
 from .media.crops import Crop as Crop
 from .media.crops import Crops as Crops
 from .plugin.channel import Channel as Channel

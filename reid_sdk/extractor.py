@@ -1,5 +1,6 @@
 """The SDK for programs that bring their own frames: no files and no gallery."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from itertools import chain
 
@@ -7,10 +8,10 @@ import numpy as np
 
 from reid_sdk._support.parallel import thread_count
 from reid_sdk.extraction import pipeline
-from reid_sdk.extraction.descriptor import Descriptor, column_of, to_columns, to_descriptors
+from reid_sdk.extraction.descriptor import Descriptor, column_of, to_descriptors
 from reid_sdk.extraction.detection import find_people
 from reid_sdk.extraction.parsing import Parsing
-from reid_sdk.extraction.photos import Photo, as_crop, features_of, in_batches, parse_each, path_of
+from reid_sdk.extraction.photos import Photo, as_crop, features_of, in_batches, is_grey, loaded, parse_each, path_of
 from reid_sdk.media import images
 from reid_sdk.media.crops import Boxes, Crop, cut
 from reid_sdk.media.images import ColorOrder, ImageLike
@@ -22,6 +23,8 @@ from reid_sdk.profiles.registry import Registry
 from reid_sdk.scoring.comparison import Comparison, compare_people, similarity_matrix
 from reid_sdk.scoring.description import Description, describe_person
 from reid_sdk.scoring.photos import photo_keys
+
+_log = logging.getLogger(__name__)
 
 
 class Extractor:
@@ -62,27 +65,31 @@ class Extractor:
 
     def _descriptors(self, photos: Sequence[ImageLike | Crop]) -> list[Descriptor]:
         crops = [as_crop(photo) for photo in photos]
-        people = parse_each(self.registry, crops)
-        return to_descriptors(crops, to_columns(self.registry, people, pipeline.measure(self.registry, people)))
+        return to_descriptors(self.registry, crops, parse_each(self.registry, crops))
 
     def detect(self, frame: ImageLike, color_order: ColorOrder = "rgb") -> np.ndarray:
         """(people, 4) boxes from the profile's detector, left to right."""
         return find_people(self.registry.detector, images.load(frame, color_order))[:, :4]
 
-    def parse(self, image: ImageLike | Descriptor, color_order: ColorOrder = "rgb") -> Parsing:
+    def parse(self, image: Photo, color_order: ColorOrder = "rgb") -> Parsing:
         """The regions of the one person in a crop."""
         if isinstance(image, Descriptor):
             return Parsing.stored(
                 image.thumbnail, column_of([image], self.registry.labels_column)[0] or b"", self.registry.regions
             )
-        crop = Crop(images.load(image, color_order), path_of(image))
+        crop = image if isinstance(image, Crop) else Crop(images.load(image, color_order), path_of(image))
         return Parsing.of(crop.image, pipeline.parse_people(self.registry, [crop]).labels[0], self.registry.regions)
 
     def describe(self, photo: Photo) -> Description:
         return describe_person(self.registry, features_of(self.registry, [photo], self.registry.keys))
 
     def compare(self, first: Photo, second: Photo) -> Comparison:
-        return compare_people(self.registry, features_of(self.registry, [first, second], photo_keys(self.registry)))
+        photos = [loaded(first), loaded(second)]
+        comparison = compare_people(self.registry, features_of(self.registry, photos, photo_keys(self.registry)))
+        if is_grey(photos[0]) != is_grey(photos[1]):
+            comparison.notes.append("One picture is grey and the other in colour, so this score says little.")
+            _log.warning(comparison.notes[0])
+        return comparison
 
     def similarity(self, people: Sequence[Descriptor], others: Sequence[Descriptor]) -> np.ndarray:
         """(len(people), len(others)) scores, each equal to what `compare` gives for that pair."""

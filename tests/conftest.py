@@ -2,8 +2,9 @@ import shutil
 
 import pytest
 from hypothesis import settings
+from PIL import Image
 from support import SHARED, available
-from toys import BLOBS, Blobs
+from toys import BLOBS, Blobs, scene
 
 import reid_sdk
 from reid_sdk.demo import write_figures
@@ -70,6 +71,12 @@ def ccp():
 @pytest.fixture(scope="session")
 def people(figures, red):
     return load(red), load(figures / "yellow-plain-top_navy-pants_c1.png")
+
+
+@pytest.fixture
+def street(people, tmp_path):
+    Image.fromarray(scene((people[1], 40), (people[0], 400))).save(tmp_path / "street.png")
+    return tmp_path / "street.png"
 
 
 @pytest.fixture

@@ -29,3 +29,7 @@ def python(*arguments, check=True, **options):
 
 def names(matches):
     return [Path(match.path).name for match in matches]
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}

@@ -10,8 +10,7 @@ from reid_sdk.core.attributes import Word
 from reid_sdk.core.labels import BODY
 from reid_sdk.core.regions import People
 from reid_sdk.core.vectors import Key
-from reid_sdk.extraction import pipeline
-from reid_sdk.extraction.descriptor import Descriptor, to_columns, to_descriptors
+from reid_sdk.extraction.descriptor import Descriptor, to_descriptors
 from reid_sdk.gallery.gallery import Gallery
 from reid_sdk.gallery.query import Query
 from reid_sdk.media.crops import Crop
@@ -25,7 +24,7 @@ _TOLERANCE = 2e-3
 def lost_words(registry: Registry, channel: Channel, people: People) -> list[str]:
     """For each word, one more person is stored whose vector is the word's. These are the queries that miss them."""
     crops = [Crop(pixels) for pixels in people.pixels]
-    crowd = to_descriptors(crops, to_columns(registry, people, pipeline.measure(registry, people)))
+    crowd = to_descriptors(registry, crops, people)
     planted = dict(_planted(registry, channel, crowd[0]))
     if not planted:
         return []

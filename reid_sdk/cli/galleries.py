@@ -1,11 +1,9 @@
-"""`index`, `info` and `forget`."""
+"""`info`, `forget` and `clock`."""
 
 import os
-import re
-import time
-from datetime import timedelta
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -14,87 +12,64 @@ from reid_sdk.cli import shared
 from reid_sdk.cli.shared import DEFAULT_GALLERY, GalleryOption, JsonOption, show, tell
 from reid_sdk.errors import ReidError
 
-_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
-
-
-def index(
-    paths: Annotated[
-        list[Path] | None,
-        typer.Argument(help="Pictures, videos and folders. With none, only bring the gallery up to date."),
-    ] = None,
-    gallery: GalleryOption = DEFAULT_GALLERY,
-    profile: shared.ProfileOption = None,
-    channels: shared.ChannelOption = None,
-    camera: Annotated[str | None, typer.Option(help="The camera that all of these came from.")] = None,
-    camera_pattern: Annotated[
-        str | None, typer.Option(help=r"A regular expression that finds the camera in each path, like '_c(\d+)'.")
-    ] = None,
-    detect: Annotated[
-        bool | None, typer.Option("--detect/--crops", help="Find the people in photos, or take each as one person.")
-    ] = None,
-    detector: shared.DetectorOption = None,
-    detector_model: shared.DetectorModelOption = None,
-    fps: Annotated[float, typer.Option(help="Frames to look at per second of video.")] = 3.0,
-    prune: Annotated[
-        bool, typer.Option("--prune", help="Forget people whose files have gone from these folders.")
-    ] = False,
-    ray: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Extract on this Ray cluster.")] = None,
-    device: shared.DeviceOption = "cpu",
-    threads: shared.ThreadsOption = None,
-) -> None:
-    """Add people to a gallery. Running it again adds only what is new or changed."""
-    from reid_sdk.gallery.storage.store import is_vacant
-    from reid_sdk.gallery.writing.indexing import check_any_media
-
-    started, chosen = time.monotonic(), reid_sdk.Profile.load(profile) if profile else None
-    if paths and is_vacant(gallery):
-        check_any_media(paths)
-    if detector or detector_model:
-        base = chosen or ("default" if is_vacant(gallery) else reid_sdk.Gallery.open(gallery).registry.profile)
-        chosen, detect = shared.with_detector(base, detector, detector_model), detect is not False
-        reid_sdk.Registry(chosen).detector  # noqa: B018 (a misspelt name must not be stored)
-    if not paths:
-        opened = reid_sdk.Gallery.open(gallery, chosen, channels=channels or (), device=device, threads=threads)
-        with shared.progress_bar("Refreshing") as progress:
-            opened.refresh(progress)
-        tell(f"{opened.path} is up to date: {len(opened):,} people.")
-        return
-    opened = reid_sdk.Gallery.create(
-        gallery, chosen, channels=channels or (), device=device, threads=threads, exist_ok=True
-    )
-    with shared.progress_bar("Indexing") as progress:
-        report = opened.add(
-            paths, camera=camera, camera_pattern=camera_pattern, detect=detect, fps=fps, ray=ray, progress=progress
-        )
-    if report.missing and prune:
-        tell(f"Forgot {opened.forget(report.missing):,} people whose files are gone.")
-    elif report.missing:
-        tell(
-            f"{len(report.missing):,} indexed files are gone, such as {report.missing[0]}. "
-            "Their people are kept; --prune forgets them."
-        )
-    counts = {"unchanged": report.unchanged, "moved": report.moved, "skipped": len(report.skipped)}
-    others = "".join(f", {count:,} {name}" for name, count in counts.items() if count)
-    tell(
-        f"Stored {report.added:,} people from {report.read:,} files{others}, in {time.monotonic() - started:.1f} s. "
-        f"{opened.path} holds {len(opened):,}."
-    )
+_LISTED = 50
 
 
 def info(gallery: GalleryOption = DEFAULT_GALLERY, as_json: JsonOption = False) -> None:
-    """Show what a gallery holds."""
+    """Show what a gallery holds, the times that it covers, and what was skipped."""
     facts = reid_sdk.Gallery.open(gallery).info()
     if as_json:
         shared.show_json(facts)
         return
+    sections = {
+        "Coverage": map(_camera_line, facts.pop("coverage")),
+        "Videos, and files that gave nobody": map(_source_line, facts.pop("sources")),
+        "Skipped": (f"{one['path']}: {one['reason']}" for one in facts.pop("skipped")),
+    }
     for name, value in facts.items():
         listed = ", ".join(f"{key} ({item})" for key, item in value.items()) if isinstance(value, dict) else value
         show(f"{name:<10}{'none' if listed == '' else listed}")
+    for title, section in sections.items():
+        if lines := list(section):
+            more = [f"and {len(lines) - _LISTED:,} more; --json lists all"] if len(lines) > _LISTED else []
+            show("\n  ".join([f"\n{title}", *lines[:_LISTED], *more]))
+
+
+def _times(entry: dict[str, Any]) -> str:
+    if not entry.get("from"):
+        return "no date or time"
+    first, last = (shared.time_text(entry[end]) for end in ("from", "to"))
+    return first if first == last else f"{first} to {last}"
+
+
+def _camera_line(entry: dict[str, Any]) -> str:
+    parts = [f"{entry['sightings']:,} sightings", _times(entry)]
+    if entry["from"] and entry["untimed"]:
+        parts.append(f"{entry['untimed']:,} with no time")
+    if clock := entry["clock"]:
+        parts.append(f"clock shifted by {clock['shift']:+g} s, zone {clock['zone'] or 'not set'}")
+    return f"{entry['camera'] or '(no camera)'}: {', '.join(parts)}"
+
+
+def _source_line(entry: dict[str, Any]) -> str:
+    def parts() -> Iterator[str]:
+        yield f"{entry['people']:,} crops" if entry["people"] else "nobody"
+        if "camera" in entry:
+            yield f"camera {entry['camera']}"
+        if "seconds" in entry:
+            yield f"{entry['seconds']:,.0f} s"
+        yield _times(entry) + (f" ({entry['when_from']})" if "when_from" in entry else "")
+        if "unfinished" in entry:
+            yield "not yet indexed to its end"
+        yield from entry.get("notes", ())
+
+    return f"{entry['path']}: {', '.join(parts())}"
 
 
 def forget(
     paths: Annotated[
-        list[Path] | None, typer.Argument(help="Source files or folders, whether or not they still exist.")
+        list[Path] | None,
+        typer.Argument(readable=False, help="Source files or folders, whether or not they still exist."),
     ] = None,
     ids: Annotated[list[str] | None, typer.Option("--id", help="A person's id. Repeatable.")] = None,
     older_than: Annotated[
@@ -102,18 +77,10 @@ def forget(
     ] = None,
     gallery: GalleryOption = DEFAULT_GALLERY,
 ) -> None:
-    """Erase people from a gallery, for good."""
+    """Erase people from a gallery. Indexing their files again does not bring them back."""
     if not paths and not ids and older_than is None:
         raise ReidError("Say whom to forget: give paths, --id or --older-than.")
-    age = None
-    if older_than is not None:
-        if not (
-            found := re.fullmatch(r"([0-9]{1,7}(?:\.[0-9]+)?) ?(s|sec|m|min|h|hour|d|day|w|week)s?", older_than.lower())
-        ) or older_than.lower().endswith("ms"):
-            raise ReidError(
-                f"--older-than takes a number and a unit (s, m, h, d or w), such as 30d, not '{older_than}'."
-            )
-        age = timedelta(seconds=float(found[1]) * _SECONDS[found[2][0]])
+    age = None if older_than is None else shared.age_in(older_than)
     opened = reid_sdk.Gallery.open(gallery)
     count = opened.forget(paths or (), ids=ids or (), older_than=age)
     if not count and age is None:
@@ -121,3 +88,25 @@ def forget(
             f"Nobody in {opened.path} comes from {', '.join(map(os.fspath, [*(paths or ()), *(ids or ())]))}."
         )
     tell(f"Forgot {count:,} people; {len(opened):,} remain. The source files were not touched.")
+
+
+def clock(
+    camera: Annotated[str | None, typer.Argument(help="Without it, the sightings that have no camera.")] = None,
+    shift: Annotated[
+        str | None, typer.Option(metavar="LENGTH", help="Add this to its times: 1h, -2m30s, or 0s to undo.")
+    ] = None,
+    zone: Annotated[
+        str | None, typer.Option("--timezone", metavar="NAME", help="The zone that it is in: Europe/London.")
+    ] = None,
+    gallery: GalleryOption = DEFAULT_GALLERY,
+) -> None:
+    """Correct a camera's clock, without indexing again."""
+    from reid_sdk.gallery.moments import duration_in
+
+    if shift is None and zone is None:
+        raise ReidError("Say how to correct the clock: give --shift or --timezone.")
+    opened = reid_sdk.Gallery.open(gallery)
+    opened.set_clock(camera, shift=None if shift is None else duration_in(shift), zone=zone)
+    for entry in opened.info()["coverage"]:
+        if entry["camera"] == camera:
+            tell(_camera_line(entry))

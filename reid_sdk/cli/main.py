@@ -4,6 +4,7 @@ import atexit
 import gc
 import logging
 import os
+import signal
 import sys
 import warnings
 from importlib.metadata import version
@@ -11,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from reid_sdk.cli import evaluating, galleries, photos, plugins, searching, serving
+from reid_sdk.cli import evaluating, galleries, indexing, photos, plugins, searching, serving
 from reid_sdk.cli.shared import show, tell
 from reid_sdk.errors import ReidError
 
@@ -20,8 +21,8 @@ _RECYCLED_BYTES = 30_000_000
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
-    galleries.index, searching.search, photos.describe, photos.compare,
-    evaluating.evaluate, galleries.info, galleries.forget, serving.serve,
+    indexing.index, searching.search, photos.describe, photos.compare,
+    evaluating.evaluate, galleries.info, galleries.forget, galleries.clock, serving.serve,
 ):  # fmt: skip
     app.command()(command)
 app.add_typer(plugins.app, name="plugins")
@@ -66,4 +67,8 @@ def main() -> None:
     bytes(_RECYCLED_BYTES)
     atexit.register(gc.freeze)
     warnings.filterwarnings("ignore", module="PIL")
+    # Being told to stop unwinds as Ctrl-C does, so that temporary galleries are removed and finished work is committed.
+    for stop in set(signal.Signals) & {signal.SIGTERM, getattr(signal, "SIGHUP", None)}:
+        if signal.getsignal(stop) == signal.SIG_DFL:  # nohup has SIGHUP ignored
+            signal.signal(stop, lambda number, _: sys.exit(128 + number))
     run()

@@ -20,7 +20,11 @@ ExplainOption = Annotated[bool, typer.Option("--explain", help="Show the score b
 
 def chosen_person(
     extractor: reid_sdk.Extractor, photo: Path, detect: bool, person: int | None, box: str | None
-) -> reid_sdk.Descriptor:
+) -> reid_sdk.Crop:
+    from reid_sdk.extraction.photos import as_crop
+    from reid_sdk.media.crops import cut
+    from reid_sdk.media.images import load
+
     corners: Any = box and box.replace(",", " ").split()
     if not corners and (detect or person):
         found = extractor.detect(photo).astype(int).tolist()
@@ -32,7 +36,7 @@ def chosen_person(
             )
             raise ReidError(f"{photo} shows {len(found)} people. Choose one; from left to right they are:{listing}")
         corners = found[(person or 1) - 1]
-    return extractor.extract(photo, [corners])[0] if corners else extractor.people([photo])[0]
+    return (corners and cut(load(photo), [corners], str(photo))[0]) or as_crop(photo)
 
 
 def describe(

@@ -33,6 +33,9 @@ def search(
     demo: shared.DemoOption = False,
     top: Annotated[int, typer.Option(min=1, help="How many results.")] = 10,
     min_score: Annotated[float, typer.Option(help="Leave out results that score lower.")] = 0.0,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Refuse a description rather than ignore any of it.")
+    ] = False,
     rerank: shared.RerankOption = False,
     query_camera: Annotated[
         str | None, typer.Option(help="The camera that took the photo. It helps calibration.")
@@ -44,11 +47,10 @@ def search(
         list[str] | None, typer.Option(metavar="KEY=VALUE", help="Only people with this metadata. Repeatable.")
     ] = None,
     after: Annotated[
-        str | None, typer.Option(metavar="TIME", help="Only people seen from this time in a video: 90 or 1:30.")
+        str | None,
+        typer.Option(metavar="WHEN", help="Only people seen from then on: 2026-03-01 14:00, or 1:30 into a video."),
     ] = None,
-    before: Annotated[
-        str | None, typer.Option(metavar="TIME", help="Only people seen up to this time in a video.")
-    ] = None,
+    before: Annotated[str | None, typer.Option(metavar="WHEN", help="Only people seen up to then.")] = None,
     detect: photos.DetectOption = False,
     person: photos.PersonOption = None,
     box: photos.BoxOption = None,
@@ -64,15 +66,15 @@ def search(
 ) -> None:
     """Find people by a description, by photos, or by both."""
     text = " ".join(words) if words else None
-    if text is None and not images and not like:
-        raise ReidError('Give a description, such as "red shirt, black pants", or a photo with --image.')
+    if text is None and not any((images, like, cameras, where, after, before)):
+        raise ReidError('Give a description, such as "red shirt, black pants", a photo with --image, or a filter.')
     if (demo and within) or (as_json and as_csv):
         raise ReidError(f"Choose one of {'--demo and --in' if demo and within else '--json and --csv'}.")
     filters: dict[str, Any] = {
         "cameras": cameras or (),
         "where": dict(map(_condition, where or ())),
-        "after": _seconds(after),
-        "before": _seconds(before),
+        "after": after,
+        "before": before,
     }
     detect = detect or bool(detector or detector_model)
     with ExitStack() as cleanup:
@@ -83,7 +85,9 @@ def search(
             registry = opened.registry
         if detector or detector_model:
             registry = registry.with_profile(shared.with_detector(registry.profile, detector, detector_model))
-        understood = None if text is None else str(registry.language.understand(text))
+        understood = None if text is None else registry.language.understand(text, strict)
+        if understood:
+            _tell_understanding(understood, is_announced=not (as_json or as_csv))
         people = [
             photos.chosen_person(reid_sdk.Extractor(registry), image, detect, person, box) for image in images or ()
         ]
@@ -103,24 +107,32 @@ def search(
             shared.save_picture(reid_sdk.contact_sheet(opened, matches, printable(title)), sheet)
         if not matches:
             tell("Nobody matches." if len(opened) else "The gallery is empty.")
-        if as_json:
-            shared.show_json({"query": understood, "results": [match.as_dict(explain) for match in matches]})
-        elif as_csv:
-            from reid_sdk.gallery.export import to_csv
+        from reid_sdk.gallery.export import to_csv, to_json
 
+        if as_json:
+            shared.show_json(to_json(matches, understood, explain))
+        elif as_csv:
             sys.stdout.buffer.write(to_csv(matches).encode(errors="backslashreplace"))
         else:
-            if understood:
-                tell(f"Searching for: {understood}")
             for match in matches:
                 show(_line(match) + ("\n" + textwrap.indent(str(match.explanation), " " * 5) if explain else ""))
+
+
+def _tell_understanding(understood: reid_sdk.Understanding, is_announced: bool) -> None:
+    if is_announced:
+        tell(f"Searching for: {understood}")
+    for one in understood.ignored:
+        verb = "Corrected" if one.correction else "Ignored"
+        tell(f"{verb} {one.text!r} (at character {one.span[0] + 1}): {one.reason}")
 
 
 def _line(match: reid_sdk.Match) -> str:
     details = [
         f"camera {match.camera}" if match.camera else "",
+        f"{shared.time_text(match.when)} ({match.when_from})" if match.when else "",
         f"at {match.time:.1f} s (seen {match.start:.1f} to {match.end:.1f} s)" if match.time is not None else "",
         f"box {','.join(map(str, match.box))}" if match.box else "",
+        f"id {match.id}" if match.path else "",
     ]
     name = (match.path or match.id).replace("\n", r"\n")
     return "  ".join(filter(None, [f"{match.rank:>3}", f"{match.score:.3f}", name, *details]))
@@ -134,16 +146,3 @@ def _condition(text: str) -> tuple[str, list[object]]:
     with suppress(ValueError):
         values.append(json.loads(value))  # floor=2 finds both 2 and "2"
     return key, values
-
-
-def _seconds(text: str | None) -> float | None:
-    try:
-        return (
-            None
-            if text is None
-            else sum(float(part) * 60**power for power, part in enumerate(reversed(text.split(":"))))
-        )
-    except ValueError as error:
-        raise ReidError(
-            f"A time is seconds or minutes:seconds into the video, such as 90 or 1:30, not '{text}'."
-        ) from error

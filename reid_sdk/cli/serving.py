@@ -16,7 +16,8 @@ def serve(
     host: Annotated[str, typer.Option(help="The address to listen on. Any but loopback needs a token.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
     token: Annotated[
-        str | None, typer.Option(envvar="REID_SDK_TOKEN", help="A secret that every request must carry.")
+        str | None,
+        typer.Option(envvar="REID_SDK_TOKEN", help="The secret that every request must carry. By default, a new one."),
     ] = None,
     allow_hosts: Annotated[
         list[str] | None, typer.Option("--allow-host", help="A host name by which it is reached. Repeatable.")

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -49,6 +50,18 @@ def tell(text: object) -> None:
 
 def show_json(data: object) -> None:
     typer.echo(json.dumps(data, indent=2))
+
+
+def time_text(time: str | datetime) -> str:
+    return datetime.fromisoformat(str(time)).isoformat(" ", "seconds")
+
+
+def age_in(text: str) -> timedelta:
+    from reid_sdk.gallery.moments import duration_in
+
+    if (age := duration_in(text)) < timedelta(0):
+        raise ReidError(f"An age cannot be negative, as '{text}' is.")
+    return age
 
 
 def save_picture(picture: Image, path: Path) -> None:

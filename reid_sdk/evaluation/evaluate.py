@@ -16,7 +16,7 @@ from reid_sdk.evaluation.cache import cached_features
 from reid_sdk.evaluation.datasets import Dataset, Split
 from reid_sdk.evaluation.metrics import JUNK, PROTOCOLS, Labels, Protocol
 from reid_sdk.evaluation.report import Ablation, Accuracy, Evaluation, Gain, Threshold
-from reid_sdk.gallery.writing.indexing import Progress
+from reid_sdk.gallery.writing.report import Progress
 from reid_sdk.media.images import PathLike
 from reid_sdk.plugin.channel import Channel
 from reid_sdk.plugin.component import Device

@@ -11,6 +11,7 @@ from reid_sdk.core.labels import CROP_SIZE
 from reid_sdk.core.regions import People
 from reid_sdk.core.vectors import Features, Key, Vectors
 from reid_sdk.errors import ReidError, blame, summarise
+from reid_sdk.extraction import pipeline
 from reid_sdk.media.crops import Box, Crop
 from reid_sdk.profiles.registry import Registry
 
@@ -25,6 +26,8 @@ class Descriptor(BaseModel):
     columns: dict[str, bytes | None] = Field(repr=False)
     thumbnail: bytes = Field(repr=False)
     box: Box | None = None
+    grey: bool = False
+    """The picture has no colour, as with infrared at night."""
 
     @classmethod
     def empty(cls, registry: Registry) -> Descriptor:
@@ -60,12 +63,13 @@ def to_columns(registry: Registry, people: People, features: Features) -> Column
     return columns
 
 
-def to_descriptors(crops: Sequence[Crop], columns: Columns) -> list[Descriptor]:
+def to_descriptors(registry: Registry, crops: Sequence[Crop], people: People) -> list[Descriptor]:
+    columns = to_columns(registry, people, pipeline.measure(registry, people))
     return [
         Descriptor.model_construct(
-            columns=dict(zip(columns, values, strict=True)), thumbnail=crop.thumbnail(), box=crop.box
+            columns=dict(zip(columns, values, strict=True)), thumbnail=crop.thumbnail(), box=crop.box, grey=grey
         )
-        for crop, *values in zip(crops, *columns.values(), strict=True)
+        for crop, grey, *values in zip(crops, people.monochrome.tolist(), *columns.values(), strict=True)
     ]
 
 

@@ -6,6 +6,7 @@ from itertools import batched, groupby
 from math import ceil
 
 from reid_sdk._support.parallel import thread_map
+from reid_sdk.core.monochrome import is_monochrome
 from reid_sdk.core.regions import People
 from reid_sdk.core.vectors import Features, Key, Vectors
 from reid_sdk.errors import SceneError
@@ -28,6 +29,14 @@ def as_crop(photo: ImageLike | Crop) -> Crop:
     if isinstance(photo, Crop):
         return photo
     return Crop(images.load(photo, at_least=DECODED_SIDE), path_of(photo)).shrunk()
+
+
+def loaded(photo: Photo) -> Crop | Descriptor:
+    return photo if isinstance(photo, Descriptor) else as_crop(photo)
+
+
+def is_grey(photo: Crop | Descriptor) -> bool:
+    return photo.grey if isinstance(photo, Descriptor) else bool(is_monochrome(photo.pixels[None])[0])
 
 
 def parse_each(registry: Registry, crops: Sequence[Crop]) -> People:

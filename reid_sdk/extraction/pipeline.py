@@ -30,10 +30,16 @@ def without_casts(crops: Sequence[Crop]) -> Crops:
     )
 
 
-def parse_people(registry: Registry, crops: Sequence[Crop]) -> People:
+def parse_people(registry: Registry, crops: Sequence[Crop], labels: np.ndarray | None = None) -> People:
+    """With `labels`, as stored earlier, the parser is not run."""
     batch = without_casts(crops)
+    labels = _labels(registry, batch) if labels is None else labels
+    return People.parsed_from(batch, labels, [crop.image for crop in batch])
+
+
+def _labels(registry: Registry, crops: Crops) -> np.ndarray:
     with blame(f"The {registry.parser}"):
-        maps = registry.parser.parse(batch)
+        maps = registry.parser.parse(crops)
         if len(maps) != len(crops):
             raise ValueError(f"it returned {len(maps)} label maps for {len(crops)} crops")
         fitting = isinstance(maps, np.ndarray) and maps.shape[:0:-1] == CROP_SIZE
@@ -42,7 +48,7 @@ def parse_people(registry: Registry, crops: Sequence[Crop]) -> People:
         )
         if labels.ndim != 3 or labels.max() >= len(LABELS):
             raise ValueError(f"label maps must be two-dimensional, with values from 0 to {len(LABELS) - 1}")
-    return People.parsed_from(batch, labels, [crop.image for crop in batch])
+    return labels
 
 
 def _at_working_size(labels: np.ndarray) -> np.ndarray:

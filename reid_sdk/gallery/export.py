@@ -1,19 +1,26 @@
-"""Search results as CSV."""
+"""Search results as CSV and JSON."""
 
 import csv
 import io
 import json
 from collections.abc import Iterable
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
 
-from reid_sdk.gallery.match import Match
+from reid_sdk.gallery.match import Match, Matches
 
-_COLUMNS = ("rank", "score", "path", "id", "camera", "box", "time", "start", "end", "metadata")
+if TYPE_CHECKING:
+    from reid_sdk.text.understanding import Understanding
+
+_COLUMNS = ("rank", "score", "path", "id", "camera", "box", "time", "start", "end", "metadata", "when")
 
 
 def _cell(value: object) -> object:
     """A spreadsheet would run text that starts like a formula."""
     if isinstance(value, tuple):
         return " ".join(map(str, value))
+    if isinstance(value, datetime):
+        return value.isoformat()
     if isinstance(value, dict):
         return json.dumps(value, ensure_ascii=False) if value else ""
     is_formula = isinstance(value, str) and (
@@ -28,3 +35,10 @@ def to_csv(matches: Iterable[Match]) -> str:
     writer.writerow(_COLUMNS)
     writer.writerows([_cell(getattr(match, column)) for column in _COLUMNS] for match in matches)
     return text.getvalue()
+
+
+def to_json(matches: Matches, understood: Understanding | None, explain: bool | str = False) -> dict[str, Any]:
+    """`explain` may be the id of the one match to explain."""
+    asked = understood.as_dict() if understood else {"query": None, "clauses": [], "ignored": []}
+    results = [match.as_dict(explain in (True, match.id)) for match in matches]
+    return asked | {"results": results, "notes": matches.notes, "untimed": matches.untimed}

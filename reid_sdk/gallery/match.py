@@ -1,16 +1,19 @@
-"""One search result."""
+"""Stored people, and search results."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, JsonValue, PrivateAttr
+from pydantic import BaseModel, ConfigDict, JsonValue, PlainSerializer, PrivateAttr
 
 from reid_sdk.scoring.explanation import Explanation
 
+Time = Annotated[datetime, PlainSerializer(datetime.isoformat, return_type=str)]
+
 
 class Person(BaseModel):
-    """Where a stored person came from. Times are seconds into the video; `start` and `end` span the track."""
+    """One sighting, and where it came from. `time`, `start` and `end` are seconds into the video."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -24,6 +27,15 @@ class Person(BaseModel):
     start: float | None = None
     end: float | None = None
     metadata: dict[str, JsonValue] = {}
+    when: Time | None = None
+    """The wall-clock time of this picture. It has a time zone only if one is known."""
+    when_from: str | None = None
+    """Where that came from: "given", "container", "EXIF" or "file name"."""
+    first_seen: Time | None = None
+    last_seen: Time | None = None
+    """The wall-clock times of `start` and `end`."""
+    grey: bool = False
+    """The picture has no colour, as with infrared at night."""
 
 
 class Match(Person):
@@ -50,3 +62,14 @@ class Match(Person):
             "__dict__": vars(self) | {"explanation": self.explanation},
             "__pydantic_private__": {},
         }
+
+
+class Matches(list[Match]):
+    """A list of matches, with the `notes` that a user needs to judge it, in sentences.
+
+    `untimed` counts the sightings that a filter by time left out because they have no such time.
+    """
+
+    def __init__(self, matches: Iterable[Match] = (), notes: Iterable[str] = (), untimed: int = 0) -> None:
+        super().__init__(matches)
+        self.notes, self.untimed = list(notes), untimed

@@ -19,6 +19,7 @@ class Query(BaseModel):
 
     `images` are paths, RGB arrays, PIL images or descriptors, and `like` are ids of people in the gallery.
     `camera` is the camera that took the photos; it helps calibration and filters nothing.
+    With `strict`, a description is refused if any of its words would be ignored or corrected.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
@@ -27,9 +28,14 @@ class Query(BaseModel):
     images: Annotated[list[Any], BeforeValidator(as_list)] = []
     like: Annotated[list[str], BeforeValidator(as_list)] = []
     camera: str | None = None
+    strict: bool = False
 
     def __init__(self, text: str | None = None, **fields: Any) -> None:
         try:
             super().__init__(text=text, **fields)
         except ValidationError as error:
             raise QueryError(f"Bad query: {summarise(error)}.") from error
+
+    @property
+    def is_empty(self) -> bool:
+        return not ((self.text or "").strip() or self.images or self.like)

@@ -1,6 +1,7 @@
 """One person cut out of a picture."""
 
 import io
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -20,7 +21,7 @@ DECODED_SIDE = 512
 _THUMBNAIL_SIDE = 256
 _LARGEST_SIDE = 768
 _LARGEST_KEPT_FILE = 32_000
-_BROWSER_FORMATS = (b"\xff\xd8\xff", b"\x89PNG")
+_METADATA_OR_END = re.compile(rb"\xff[\xe1-\xef\xfe\xd9]")  # markers that coded pixels never contain
 
 
 @dataclass
@@ -50,14 +51,9 @@ class Crop:
         return self
 
     def thumbnail(self) -> bytes:
-        """A JPEG or PNG for showing and re-indexing: the source file itself where that is small."""
-        small = max(self.image.shape) <= _THUMBNAIL_SIDE
-        if (
-            small
-            and self.encoded
-            and len(self.encoded) <= _LARGEST_KEPT_FILE
-            and self.encoded.startswith(_BROWSER_FORMATS)
-        ):
+        """A JPEG for showing and re-indexing: the source file itself, if that is small and holds only pixels."""
+        is_small = max(self.image.shape) <= _THUMBNAIL_SIDE and len(self.encoded or b"") <= _LARGEST_KEPT_FILE
+        if is_small and self.encoded and is_bare_jpeg(self.encoded):
             return self.encoded
         return to_jpeg(self.image, _THUMBNAIL_SIDE)
 
@@ -71,6 +67,12 @@ class Crops(Batch, Sequence[Crop]):
 
     def __getitem__(self, index: Any) -> Any:
         return self._crops[index]
+
+
+def is_bare_jpeg(data: bytes) -> bool:
+    """Whether it has no EXIF, no other metadata or comment, and nothing after its end."""
+    first = data.startswith(b"\xff\xd8\xff") and _METADATA_OR_END.search(data)
+    return bool(first and first.end() == len(data))
 
 
 def _resampling(size: int, target: int) -> int:
@@ -105,18 +107,25 @@ def to_jpeg(image: np.ndarray, longest_side: int) -> bytes:
     return buffer.getvalue()
 
 
+def box_rows(boxes: Boxes) -> np.ndarray:
+    """(n, 4) floats. A box that is not all finite numbers becomes an empty one."""
+    try:
+        corners = np.array(boxes, float, ndmin=2)
+    except (TypeError, ValueError) as error:
+        raise ImageError(f"Boxes must be rows of four numbers, (x1, y1, x2, y2): {error}") from error
+    if corners.size and (corners.ndim != 2 or corners.shape[1] != 4):
+        raise ImageError(f"Boxes must be rows of four numbers, (x1, y1, x2, y2); these have shape {corners.shape}.")
+    corners = corners.reshape(-1, 4)
+    return np.where(np.isfinite(corners).all(axis=1, keepdims=True), corners, 0)
+
+
 def cut(frame: np.ndarray, boxes: Boxes, path: str | None = None) -> list[Crop | None]:
     """A crop for each (x1, y1, x2, y2) in pixels, clipped to the frame, or None where a box covers none of it.
 
     If no box covers any of it, they are probably in other units, and are refused.
     """
-    try:
-        corners = np.asarray(boxes, float)
-    except (TypeError, ValueError) as error:
-        raise ImageError(f"Boxes must be rows of four numbers, (x1, y1, x2, y2): {error}") from error
-    if corners.size and (corners.ndim != 2 or corners.shape[1] != 4):
-        raise ImageError(f"Boxes must be rows of four numbers, (x1, y1, x2, y2); these have shape {corners.shape}.")
-    crops = [_cut_one(frame, box, path) for box in corners.reshape(-1, 4)]
+    corners = box_rows(boxes)
+    crops = [_cut_one(frame, box, path) for box in corners]
     if crops and not any(crops):
         raise ImageError(
             f"Box {corners[0].tolist()} covers none of the {frame.shape[1]} x {frame.shape[0]} picture. "
@@ -126,8 +135,6 @@ def cut(frame: np.ndarray, boxes: Boxes, path: str | None = None) -> list[Crop |
 
 
 def _cut_one(frame: np.ndarray, box: np.ndarray, path: str | None) -> Crop | None:
-    if not np.isfinite(box).all():
-        return None
     left, top, right, bottom = np.rint(box).clip(0, frame.shape[1::-1] * 2).astype(int).tolist()
     if right - left < 2 or bottom - top < 2:
         return None

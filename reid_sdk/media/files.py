@@ -1,26 +1,35 @@
 """Finds the pictures and videos among the paths that a user gives."""
 
 import os
+import re
 import stat
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
+from pathlib import PurePath
 
 from reid_sdk.errors import ImageError
 from reid_sdk.media.images import PathLike
 from reid_sdk.media.kinds import is_media
 
-_CLUTTER_FOLDERS = frozenset({"__MACOSX", "@eaDir", "$RECYCLE.BIN"})
+Unreadable = Callable[[str, str], None]
+"""Is told a folder that cannot be listed, and why."""
+# Where desktops and file servers keep deleted files, older versions and previews. Hidden folders are passed over too.
+_CLUTTER = re.compile(
+    r"[#@$]recycle(\.bin)?|recycler|recycled|#snapshot|@recently-snapshot|~snapshot|@eadir|@__thumb|__macosx"
+    r"|network trash folder|system volume information|lost\+found",
+    re.IGNORECASE,
+)
 
 
 def canonical(path: PathLike) -> str:
     """Absolute, and the same by whichever linked folder it is reached. A linked file keeps its own name."""
     if os.path.isdir(path):
         return os.path.realpath(path)
-    folder, name = os.path.split(os.fspath(path))
+    folder, name = os.path.split(os.fspath(path).rstrip(os.sep))
     return os.path.join(os.path.realpath(folder), name)
 
 
 def stamp(path: str) -> str:
-    """Changes when the file does."""
+    """The file's size and time, which change when it does."""
     try:
         status = os.stat(path)
     except OSError as error:
@@ -28,6 +37,10 @@ def stamp(path: str) -> str:
     if not stat.S_ISREG(status.st_mode):
         raise ImageError("it is not a regular file")
     return f"{status.st_size}:{status.st_mtime_ns}"
+
+
+def size_in(stamp: str) -> str:
+    return stamp.partition(":")[0]
 
 
 def is_under_any(path: str, roots: Container[str]) -> bool:
@@ -38,25 +51,57 @@ def is_under_any(path: str, roots: Container[str]) -> bool:
     return True
 
 
-def media_in(folder: str, unreadable: Callable[[str, str], None]) -> Iterator[str]:
-    """Pictures and videos at any depth, in name order. Hidden files and clutter are passed over."""
-    pending, visited = [folder], set()
+def is_excluded(route: str, patterns: Sequence[str]) -> bool:
+    """A pattern is a name, a glob or a path, and is matched from the right, as in `*.gif` or `old/*`."""
+    return any(
+        PurePath(route).match(pattern) or (os.sep in pattern and os.path.realpath(pattern) == route)
+        for pattern in patterns
+    )
+
+
+def folders_in(
+    root: str, unreadable: Unreadable, exclude: Sequence[str] = ()
+) -> Iterator[tuple[str, str, list[os.DirEntry[str]]]]:
+    """Each folder at any depth, once and in name order: its real path, the route that led to it, and its files."""
+    pending, visited = [(root, root)], set()
     while pending:
-        if (current := pending.pop()) in visited:
+        folder, route = pending.pop()
+        if folder in visited:
             continue
-        visited.add(current)
+        visited.add(folder)
         try:
-            entries = sorted(os.scandir(current), key=lambda entry: entry.name)
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
         except OSError as error:
-            unreadable(current, error.strerror or str(error))
+            unreadable(folder, error.strerror or str(error))
             continue
-        inner = []
+        inner, others = [], []
         for entry in entries:
-            if entry.name.startswith(".") or entry.name in _CLUTTER_FOLDERS:
+            if entry.name.startswith(".") or (exclude and is_excluded(os.path.join(route, entry.name), exclude)):
                 continue
-            path = entry.path
-            if os.path.isdir(path) if entry.is_symlink() else entry.is_dir():  # is_dir raises on a link to itself
-                inner.append(os.path.realpath(path))
-            elif is_media(path):
-                yield path
+            if not (os.path.isdir(entry) if entry.is_symlink() else entry.is_dir()):  # is_dir raises on a looped link
+                others.append(entry)
+            elif not _CLUTTER.fullmatch(entry.name):
+                inner.append((os.path.realpath(entry), os.path.join(route, entry.name)))
+        yield folder, route, others
         pending += reversed(inner)
+
+
+def routes_in(root: str, unreadable: Unreadable, exclude: Sequence[str] = ()) -> Iterator[tuple[str, str | None]]:
+    """Each picture and video, with the route to it if that led through a linked folder."""
+    for folder, route, entries in folders_in(root, unreadable, exclude):
+        for entry in entries:
+            if is_media(entry.path):
+                yield entry.path, None if route == folder else os.path.join(route, entry.name)
+
+
+def media_in(root: str, unreadable: Unreadable) -> Iterator[str]:
+    return (path for path, _ in routes_in(root, unreadable))
+
+
+def check_any_media(paths: Sequence[PathLike]) -> None:
+    for path in paths:
+        if os.path.isfile(path) or (os.path.isdir(path) and any(media_in(canonical(path), lambda *_: None))):
+            return
+    if absent := [path for path in paths if not os.path.exists(path)]:
+        raise ImageError(f"There is no file or folder {absent[0]}.")
+    raise ImageError(f"Found no images or videos in {', '.join(map(str, paths))}.")

@@ -15,6 +15,8 @@ MAX_PIXELS = 80_000_000
 MAX_FILE_BYTES = 500_000_000
 PathLike = str | os.PathLike[str]
 ImageLike = PathLike | bytes | np.ndarray | Image.Image
+DAMAGE = (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, IndexError)
+"""What Pillow raises on a broken file."""
 ColorOrder = Literal["rgb", "bgr"]
 
 _HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
@@ -67,7 +69,7 @@ def decode(source: bytes | Image.Image, at_least: int | None = None) -> np.ndarr
         raise ImageError("not an image in a known format" if source else "the file is empty") from error
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise ImageError(f"the picture is larger than the limit of {MAX_PIXELS // 10**6} megapixels") from error
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, TypeError, IndexError) as error:
+    except DAMAGE as error:
         raise ImageError(f"the image is damaged ({error})") from error
 
 

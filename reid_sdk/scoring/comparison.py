@@ -18,6 +18,7 @@ from reid_sdk.scoring.ranking import all_scores, in_words
 class Comparison(BaseModel):
     score: float
     explanation: Explanation
+    notes: list[str] = []
 
 
 def pairs(registry: Registry, people: Features, others: Features) -> Photos:

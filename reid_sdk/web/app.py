@@ -16,9 +16,9 @@ from starlette.concurrency import run_in_threadpool
 from reid_sdk.errors import ImageError, ModelError, ReidError, SceneError, UnknownPersonError
 from reid_sdk.extraction.descriptor import Descriptor
 from reid_sdk.extraction.parsing import REGION_COLOURS
-from reid_sdk.gallery.export import to_csv
+from reid_sdk.gallery.export import to_csv, to_json
 from reid_sdk.gallery.gallery import Gallery
-from reid_sdk.gallery.match import Match
+from reid_sdk.gallery.match import Matches
 from reid_sdk.gallery.query import Query
 from reid_sdk.media import images
 from reid_sdk.media.crops import to_jpeg
@@ -86,10 +86,13 @@ def create_app(gallery: Gallery, token: str | None = None, hosts: Collection[str
             404 if isinstance(error, UnknownPersonError) else 400,
         )
 
-    def matches(search: Search) -> list[Match]:
+    def matches(search: Search) -> Matches:
         query = Query(search.text, images=search.photos(), like=search.like, camera=search.camera)
         return gallery.search(
-            query, **search.model_dump(include={"top", "rerank", "min_score", "cameras", "after", "before"})
+            query,
+            **search.model_dump(
+                include={"strict", "top", "rerank", "min_score", "cameras", "where", "after", "before"}
+            ),
         )
 
     @app.get("/api/gallery")
@@ -109,11 +112,8 @@ def create_app(gallery: Gallery, token: str | None = None, hosts: Collection[str
     @app.post("/api/search", response_model=Results)
     def search(search: Annotated[Search, Body()]) -> Any:
         """Search by text, photos, or both."""
-        results = [match.as_dict(search.explain in (True, match.id)) for match in matches(search)]
-        understood = (
-            str(gallery.registry.language.understand(search.text)) if search.text and search.text.strip() else None
-        )
-        return _json({"query": understood, "results": results})
+        understood = gallery.understand(search.text, search.strict) if search.text and search.text.strip() else None
+        return _json(to_json(matches(search), understood, search.explain))
 
     @app.post("/api/search.csv", response_class=Response)
     def search_as_csv(search: Annotated[Search, Body()]) -> Response:

@@ -1,6 +1,7 @@
 """Starts the web server."""
 
 import re
+import secrets
 import socket
 from collections.abc import Callable, Sequence
 
@@ -21,15 +22,14 @@ def run(
         raise ReidError("Serving to other machines needs a secret: give --token, or set REID_SDK_TOKEN.")
     if token and not _TOKEN.fullmatch(token):
         raise ReidError("The token must be 8 to 200 letters, digits, dots, dashes or underscores.")
+    # Every account on the machine can reach loopback. A token that the user chose is not shown, as logs may be kept.
+    shown = "YOUR_TOKEN" if token else (token := secrets.token_urlsafe(24))
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)
     except OSError as error:
         raise ReidError(f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port.") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    announce(
-        f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
-        + ("?token=YOUR_TOKEN" if token else "")
-    )
+    announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/?token={shown}")
     app = create_app(gallery, token, [host, *hosts])
     uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False, ws="none")).run([listener])

@@ -4,19 +4,12 @@ import json
 import sys
 
 import pytest
-from PIL import Image
 from support import DATA, SHARED, available
 from toys import install, scene
 
 import reid_sdk
 from reid_sdk import Profile, SceneError
 from reid_sdk.media.video import frame_at
-
-
-@pytest.fixture
-def street(people, tmp_path):
-    Image.fromarray(scene((people[1], 40), (people[0], 400))).save(tmp_path / "street.png")
-    return tmp_path / "street.png"
 
 
 def test_a_scene_is_never_taken_for_one_person(empty, gallery, street, people):

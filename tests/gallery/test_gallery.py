@@ -10,16 +10,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from support import ROOT
+from support import ROOT, contents
 from toys import Brightness
 
 import reid_sdk
 from reid_sdk import Gallery, GalleryError, Query
+from reid_sdk.gallery.storage.store import Store
 from reid_sdk.media.images import load
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
 def test_indexing_again_adds_nothing_but_duplicates_get_rows(empty, few, tmp_path):
@@ -68,20 +65,12 @@ def test_descriptors_with_ids_metadata_and_filters(empty, extractor, few):
     assert empty.search(images=[people[2]])[0].id == "it's"
     assert {match.id for match in empty.search("shirt", cameras=["1", "3"], where={"floor": 1})} == {"b", "7"}
     assert len(empty.search("shirt", where={"floor": [0, 1], "tag": "x"})) == 6
-    assert empty.search("shirt", where={"other": 1}) == []
+    assert empty.search("shirt", where={"floor": 5}) == []
     empty.add(people[0], ids=["7"], metadata={"floor": 9})
     assert (len(empty), empty.person("7").metadata) == (6, {"floor": 9})
     assert empty.forget(ids=["`c` OR 1=1"]) == 1
     with pytest.raises(reid_sdk.ReidError, match="another profile"):
         empty.add(reid_sdk.Extractor("paper-lbp").people([min(few.iterdir())]))
-
-
-def test_many_small_additions_stay_compact(empty, extractor, red):
-    person = extractor.people([red])
-    for number in range(70):
-        empty.add(person, ids=[f"track {number}"])
-    assert empty.ids == [f"track {number}" for number in range(70)]
-    assert len(empty._store.dataset().get_fragments()) < 10
 
 
 def test_filling_a_channel_equals_indexing_with_it(empty, few, red, tmp_path):
@@ -140,7 +129,7 @@ def test_forget_leaves_no_trace(empty, few, red, how):
     empty = Gallery.open(empty.path, plugins=[Brightness()])
     empty.add(few)
     assert all(trace in b"".join(contents(empty.path).values()) for trace in traces)
-    age = timedelta(seconds=time.time() - empty._latest().read("added")[0][0].as_py() - 1e-3)
+    age = timedelta(seconds=time.time() - Store(empty.path).dataset().to_table(["added"])[0][0].as_py() - 1e-3)
     assert empty.forget(**{"path": {"paths": secret}, "id": {"ids": person}, "age": {"older_than": age}}[how]) == 1
     left = b"".join(contents(empty.path).values())
     assert not any(trace in left for trace in [*traces, b"secret-person"])
@@ -165,7 +154,7 @@ def test_forgetting_everyone_and_the_evaluation_cache(empty, few, tmp_path, monk
         [],
         [],
     )
-    assert empty.add(few).added == 6
+    assert [empty.add(few, restore=restore).added for restore in (False, True)] == [0, 6]
 
 
 def test_only_the_owner_can_read_it(gallery):
@@ -178,6 +167,8 @@ def test_only_the_owner_can_read_it(gallery):
         (lambda folder: (folder / "manifest.json").write_text("{"), "damaged"),
         (lambda folder: (folder / "manifest.json").unlink(), "damaged"),
         (lambda folder: shutil.rmtree(folder / "_versions"), "damaged"),
+        (lambda folder: (folder / "ledger.sqlite").unlink(), "damaged"),
+        (lambda folder: (folder / "ledger.sqlite").write_bytes(b"junk" * 999), "damaged"),
         (lambda folder: [os.truncate(file, 100) for file in folder.glob("data/*")], "damaged"),
         (lambda folder: [file.unlink() for file in folder.glob("data/*")], "damaged"),
         (lambda folder: [file.write_bytes(b"junk" * 9) for file in folder.glob("_versions/*")], "damaged"),

@@ -22,7 +22,7 @@ def address(figures, tmp_path_factory):
     Gallery.create(folder / "gallery").add([figures, folder / MARKUP], camera_pattern=r"_c(\d)")
     command = [sys.executable, "-m", "reid_sdk", "serve", "--gallery", folder / "gallery", "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
-        yield re.search(r"http://127\.0\.0\.1:\d+/", server.stderr.readline())[0]
+        yield re.search(r"http://127\.0\.0\.1:\d+/\?token=\S+", server.stderr.readline())[0]
         server.terminate()
 
 
@@ -40,7 +40,12 @@ def page(browser, address):
     expect.set_options(timeout=30_000)
     page.on("pageerror", lambda error: problems.append(error))
     page.on("dialog", lambda dialog: problems.append(dialog))
-    page.on("request", lambda request: request.url.startswith((address, "data:", "blob:")) or problems.append(request))
+    page.on(
+        "request",
+        lambda request: (
+            request.url.startswith((address.partition("?")[0], "data:", "blob:")) or problems.append(request)
+        ),
+    )
     page.goto(address)
     expect(page.locator("#size")).to_have_text("49 people")
     yield page

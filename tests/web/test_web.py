@@ -76,7 +76,7 @@ def test_the_token(gallery):
     client = TestClient(create_app(gallery, TOKEN), base_url="http://localhost")
     assert {client.get(path).status_code for path in ("/", "/api/gallery", "/openapi.json", "/?token=wrong")} == {401}
     assert client.get("/api/gallery", headers={"Authorization": f"Bearer {TOKEN}"}).status_code == 200
-    assert client.get(f"/?token={TOKEN}").url == "http://localhost/"
+    assert 'url=/"' in client.get(f"/?token={TOKEN}", headers={"Sec-Fetch-Site": "cross-site"}).text
     assert client.get("/api/gallery").status_code == 200
 
 

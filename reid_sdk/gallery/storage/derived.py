@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from reid_sdk.gallery.storage.manifest import replace_file
+from reid_sdk._support import durable
 
 CALIBRATION, LOOK_ALIKES = "calibration.npz", "look-alikes.npz"
 TOLERATED_CHANGE = 0.05
@@ -17,20 +17,18 @@ TOLERATED_CHANGE = 0.05
 def save(path: Path, recipe: str, arrays: Mapping[str, np.ndarray]) -> None:
     buffer = io.BytesIO()
     np.savez(buffer, allow_pickle=False, recipe=np.array(recipe), **arrays)
-    replace_file(path, buffer.getvalue())
+    durable.replace_file(path, buffer.getvalue())
 
 
-def load(path: Path, recipe: str) -> dict[str, np.ndarray] | None:
-    """None if the file is missing or damaged, or was made to another recipe."""
+def load(path: Path, recipe: str | None = None, *names: str) -> dict[str, np.ndarray] | None:
+    """The named arrays, or all. None if the file is missing or damaged, or was made to another recipe."""
     try:
         with np.load(path) as arrays:
-            return dict(arrays) if arrays["recipe"] == recipe else None
+            return {name: arrays[name] for name in names or arrays} if recipe in (None, arrays["recipe"]) else None
     except OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile:
         return None
 
 
-def discard(folder: Path) -> None:
-    """With any draft that a killed writer left."""
-    for name in (CALIBRATION, LOOK_ALIKES):
-        for file in folder.glob(f"{Path(name).stem}.*"):
-            file.unlink()
+def discard(path: Path) -> None:
+    if path.exists():
+        durable.remove([path])

@@ -1,15 +1,16 @@
-"""A gallery's manifest, and the small files that sit beside its rows."""
+"""A gallery's manifest: its format, and the profile that its rows were made with."""
 
 import json
-import os
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from reid_sdk._support.durable import replace_file
 from reid_sdk.errors import GalleryError, summarise
 from reid_sdk.profiles.profile import Profile
+from reid_sdk.profiles.registry import Registry
 
-FORMAT = 1
+FORMAT = 2
 FILE = "manifest.json"
 
 
@@ -17,6 +18,10 @@ class Manifest(BaseModel):
     format: int = FORMAT
     profile: Profile
     fingerprints: dict[str, str]
+
+    @classmethod
+    def of(cls, registry: Registry) -> Manifest:
+        return cls(profile=registry.profile, fingerprints=registry.fingerprints)
 
     @classmethod
     def read(cls, folder: Path) -> Manifest:
@@ -47,13 +52,3 @@ def damaged(folder: Path, cause: str) -> GalleryError:
     return GalleryError(
         f"Gallery {folder} is damaged ({cause}). It was left as it is: restore it, or index into a new path."
     )
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    """Readers see the old content or the new, whenever the writer dies. Call it under the gallery's lock."""
-    draft = path.with_suffix(".draft")
-    with open(draft, "wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)

@@ -16,22 +16,33 @@ from reid_sdk.extraction.descriptor import Columns
 
 FIXED = pa.schema({
     "id": pa.string(),
-    "source": pa.string(),  # a digest shared by all rows of one file: safe to put in a filter
+    # These describe the source, and are the same in all of its rows. `sources.Source` explains them.
+    "source": pa.string(),
+    "name": pa.string(),
     "path": pa.binary(),  # bytes, since a file name need not be valid text
-    "stamp": pa.string(),  # set once the whole source is in; changes when the file or how it is read does
+    "route": pa.binary(),
+    "volume": pa.string(),
+    "stamp": pa.string(),
     "content": pa.string(),
-    "digest": pa.uint32(),  # of the crop: it picks the calibration sample, whatever the names or order
+    "opening": pa.string(),
+    "reading": pa.string(),
     "camera": pa.string(),
+    "metadata": pa.string(),
+    "began": pa.string(),
+    "began_from": pa.string(),
+    "added": pa.float64(),
+    # These describe the crop.
+    "digest": pa.uint32(),  # it picks the calibration sample, whatever the names or order
     "box": pa.list_(pa.int32()),
     "frame": pa.int64(),
     "time": pa.float64(),
     "track": pa.int64(),
     "start": pa.float64(),
     "end": pa.float64(),
-    "added": pa.float64(),
-    "metadata": pa.string(),
+    "grey": pa.bool_(),
     "thumbnail": pa.binary(),
 })  # fmt: skip
+NEW_IN_FORMAT_2 = frozenset({"name", "route", "volume", "opening", "reading", "began", "began_from", "grey"})
 Row = dict[str, Any]
 
 
@@ -45,6 +56,21 @@ def to_table(rows: Sequence[Row], columns: Columns) -> pa.Table:
     )
     stored = [pa.array(values, pa.binary()) for values in columns.values()]
     return pa.table([*fixed.columns, *stored], schema=schema_with(list(columns)))
+
+
+def with_values(table: pa.Table, changes: Sequence[Row]) -> pa.Table:
+    """The table with some fixed columns set anew, from a mapping for each row."""
+    for name in changes[0] if changes else ():
+        field = FIXED.field(name)
+        values = pa.array([row[name] for row in changes], field.type)
+        place = table.schema.get_field_index(name)
+        table = table.append_column(field, values) if place < 0 else table.set_column(place, field, values)
+    return table
+
+
+def keys_of(table: pa.Table | pa.RecordBatch) -> np.ndarray:
+    """A number for each row that stays with it when others come and go."""
+    return np.asarray(table["added"].to_numpy().view(np.uint64) ^ (table["digest"].to_numpy().astype(np.uint64) << 32))
 
 
 def source_of(name: str) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
@@ -13,15 +13,21 @@ import pyarrow.compute as pc
 
 from reid_sdk.core.vectors import Features, Key, Vectors
 from reid_sdk.errors import GalleryError, UnknownPersonError
-from reid_sdk.gallery.match import Person
-from reid_sdk.gallery.storage import derived, manifest, rows, stored_calibration, stored_look_alikes
+from reid_sdk.gallery.storage import derived, manifest, rows, sources, stored_calibration, stored_look_alikes
+from reid_sdk.gallery.storage.ledger import Table
+from reid_sdk.gallery.storage.sources import Source, Sources
 from reid_sdk.gallery.storage.store import Store
+from reid_sdk.gallery.storage.timeline import Timeline
 from reid_sdk.profiles.registry import Registry
 from reid_sdk.scoring.calibration import NO_CAMERA, UNCALIBRATED, Calibration, sample_rows
 from reid_sdk.scoring.candidates import Candidates, fit_calibration
 from reid_sdk.scoring.look_alikes import LEAST_PEOPLE, LookAlikes
 from reid_sdk.scoring.ranking import in_words
 
+_SHOWN = (
+    "id", "path", "camera", "box", "frame", "time", "track", "start", "end", "metadata",
+    "began", "began_from", "grey",
+)  # fmt: skip
 _SCAN: dict[str, Any] = {"batch_size": 4096, "batch_readahead": 2, "fragment_readahead": 2, "io_buffer_size": 2**25}
 
 
@@ -30,13 +36,13 @@ class Snapshot:
         self.store, self.registry, self.threads = store, registry, threads
         with store.reading():
             self._written = self._side_file_times()
-        self.dataset = store.dataset()
+        self.dataset, self._state = store.committed()
         self.size: int = self.dataset.count_rows()
         self._columns = set(self.dataset.schema.names)
 
     def is_current(self) -> bool:
         with self.store.reading():
-            return self.dataset.latest_version == self.dataset.version and self._written == self._side_file_times()
+            return self.store.state() == self._state and self._written == self._side_file_times()
 
     def _side_file_times(self) -> list[int]:
         """Of the files that change results without a commit."""
@@ -57,8 +63,9 @@ class Snapshot:
         return next(name for name in reversed(self.dataset.schema.names) if name.startswith("labels__"))
 
     def read(self, *columns: str) -> pa.Table:
+        """A column that format 1 lacks is read as empty."""
         with self.store.reading():
-            return self.dataset.to_table(list(columns), **_SCAN)
+            return _filled(self.dataset.to_table([name for name in columns if name in self._columns], **_SCAN), columns)
 
     def take(self, positions: Sequence[int] | np.ndarray, *columns: str) -> pa.Table:
         with self.store.reading():
@@ -68,20 +75,24 @@ class Snapshot:
     def people(self) -> pa.RecordBatch:
         """What results show. Held in memory, since fetching ten rows from disk takes longer than a search."""
         with self.store.reading():
-            reader = self.dataset.scanner(list(Person.model_fields), **_SCAN).to_reader()
+            reader = self.dataset.scanner([name for name in _SHOWN if name in self._columns], **_SCAN).to_reader()
             # Copied as they come, since only Arrow's allocator can be made to give memory back.
             parts = [pa.concat_batches([batch]) for batch in reader]
         people = pa.concat_batches(parts or [pa.RecordBatch.from_pylist([], reader.schema)])
         del parts
         pa.default_memory_pool().release_unused()
-        return people
+        return _filled(people, _SHOWN)
 
     def fields(self, positions: np.ndarray) -> list[rows.Row]:
         """The fields of `Person` for each row."""
         found = self.people.take(positions).to_pylist()
         for row in found:
             row.update(path=row["path"] and os.fsdecode(row["path"]), metadata=json.loads(row["metadata"] or "{}"))
-            row.update(box=row["box"] and tuple(row["box"]))
+            row.update(box=row["box"] and tuple(row["box"]), grey=bool(row["grey"]), when_from=row.pop("began_from"))
+            time_at = partial(self.timeline.time_at, row.pop("began"), row["camera"])
+            row["when"] = time_at(row["time"])
+            for name, seconds in {"first_seen": row["start"], "last_seen": row["end"]}.items():
+                row[name] = None if seconds is None else time_at(seconds)
         return found
 
     def row_of(self, person: str) -> int:
@@ -89,15 +100,42 @@ class Snapshot:
             raise UnknownPersonError(f"The gallery has nobody with the id '{person}'.")
         return int(row)
 
-    def stamps_of(self, person: str) -> list[str]:
-        """The stamps on the rows that share this person's source."""
-        table = self.read("source", "stamp")
-        return list(
-            table["stamp"]
-            .filter(pc.equal(table["source"], table["source"][self.row_of(person)]))
-            .drop_null()
-            .to_pylist()
+    def id_of(self, row: int) -> str:
+        return str(self.people["id"][row].as_py())
+
+    def in_time_order(self, positions: np.ndarray) -> np.ndarray:
+        """By wall-clock time. Those that have none come last, by file and by their place in it."""
+        table = self.people.select(["path", "start"]).take(positions)
+        table = table.append_column("when", pa.array(self.timeline.spans[0, positions]))
+        return np.asarray(
+            positions[pc.sort_indices(table, [(name, "ascending") for name in ("when", "path", "start")])]
         )
+
+    @cached_property
+    def greys(self) -> np.ndarray:
+        return np.asarray(self.people["grey"].fill_null(False))
+
+    def records(self, table: Table) -> dict[str, Any]:
+        with self.store.ledger() as ledger:
+            return ledger.read(table)
+
+    @cached_property
+    def sources(self) -> Sources:
+        return Sources(self.read(*sources.COLUMNS, "box"), self.records("sources"))
+
+    @cached_property
+    def logged(self) -> list[Source]:
+        """Every video, and every file that gave nobody or was skipped."""
+        return self.sources.with_keys(keys) if (keys := self.records("sources")) else []
+
+    def source_of(self, person: str) -> Source:
+        columns = [name for name in (*sources.COLUMNS, "box") if name in self._columns]
+        row = _filled(self.take([self.row_of(person)], *columns), sources.COLUMNS)
+        return Sources(row, {}).with_keys(row["source"].to_pylist())[0]
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return Timeline(self.people, self.records("clocks"))
 
     @cached_property
     def cameras(self) -> np.ndarray:
@@ -177,9 +215,7 @@ class Snapshot:
 
     @cached_property
     def row_keys(self) -> np.ndarray:
-        """A number for each row that stays with it when others come and go."""
-        added = self.read("added")["added"].to_numpy()
-        return np.asarray(added.view(np.uint64) ^ (self.digests.astype(np.uint64) << 32))
+        return rows.keys_of(self.read("added", "digest"))
 
     @cached_property
     def look_alikes(self) -> LookAlikes | None:
@@ -192,37 +228,30 @@ class Snapshot:
         """Per row, a number shared by the crops of one track; None if there is no video."""
         if self.people["track"].null_count == self.size:
             return None
-        videos = self.people["path"].dictionary_encode().indices.fill_null(0).to_numpy().astype(np.int64)
+        videos = (
+            self.read("source")["source"]
+            .combine_chunks()
+            .dictionary_encode()
+            .indices.fill_null(0)
+            .to_numpy()
+            .astype(np.int64)
+        )
         tracks = self.people["track"].fill_null(-1).to_numpy()
         return np.where(tracks < 0, -1 - np.arange(self.size), (videos << 32) + tracks)
 
-    def allowed(
-        self, cameras: Sequence[str], where: Mapping[str, Any], after: float | None, before: float | None
-    ) -> np.ndarray | None:
-        """Which rows pass the filters; None if there are no filters."""
-        tests = [pc.is_in(self.people["camera"], pa.array(cameras, pa.string()))] if cameras else []
-        if after is not None:
-            tests.append(pc.greater_equal(self.people["end"], float(after)))
-        if before is not None:
-            tests.append(pc.less_equal(self.people["start"], float(before)))
-        if where:
-            encoded, distinct = self._metadata
-            passes = [all(_fits(metadata, name, wanted) for name, wanted in where.items()) for metadata in distinct]
-            tests.append(pa.array(passes, pa.bool_()).take(encoded.indices))
-        return (
-            np.logical_and.reduce([test.fill_null(False).to_numpy(zero_copy_only=False) for test in tests])
-            if tests
-            else None
-        )
+    def count_sightings(self, marked: np.ndarray) -> int:
+        """Among the rows that are marked. The crops of one track are one sighting."""
+        return int(np.count_nonzero(marked) if self.tracks is None else len(np.unique(self.tracks[marked])))
 
     @cached_property
-    def _metadata(self) -> tuple[pa.DictionaryArray, list[dict[str, Any]]]:
+    def metadata(self) -> tuple[pa.Array, list[dict[str, Any]]]:
+        """Each row's place among the distinct mappings, and those."""
         encoded = self.people["metadata"].dictionary_encode()
-        return encoded, json.loads(f"[{','.join(encoded.dictionary.to_pylist())}]")
+        return encoded.indices, json.loads(f"[{','.join(encoded.dictionary.to_pylist())}]")
 
 
-def _fits(metadata: dict[str, Any], name: str, wanted: Any) -> bool:
-    """A list or set stands for any of its values."""
-    if name not in metadata:
-        return False
-    return bool(metadata[name] == wanted or (isinstance(wanted, list | tuple | set) and metadata[name] in list(wanted)))
+def _filled[Rows: (pa.Table, pa.RecordBatch)](table: Rows, columns: Sequence[str]) -> Rows:
+    for name in columns:
+        if name not in table.schema.names:
+            table = table.append_column(name, pa.nulls(len(table), rows.FIXED.field(name).type))
+    return table

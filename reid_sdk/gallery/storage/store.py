@@ -1,53 +1,57 @@
-"""The Lance dataset beneath a gallery: atomic writes by one writer at a time, and real erasure."""
+"""A gallery's folder: rows in Lance, a ledger beside them, and one writer at a time who changes both as one."""
 
 import logging
 import os
 import re
 import shutil
+import sqlite3
 import tempfile
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
-from datetime import timedelta
 from pathlib import Path
-from typing import Final
 
 import filelock
 import lance
 import pyarrow as pa
 
-from reid_sdk.errors import GalleryError, ReidError
-from reid_sdk.gallery.storage import rows
+from reid_sdk._support import durable
+from reid_sdk.errors import GalleryError
+from reid_sdk.gallery.storage import rows, versions
+from reid_sdk.gallery.storage.ledger import Ledger
 from reid_sdk.gallery.storage.manifest import Manifest, damaged
+from reid_sdk.gallery.storage.transaction import FILE_FORMAT, Transaction
 
 _log = logging.getLogger(__name__)
-_FILE_FORMAT: Final = "2.1"
-_MOST_SMALL_FILES = 64
-_READERS_GRACE = timedelta(minutes=10)
 
 
 def is_vacant(folder: Path) -> bool:
     return not folder.exists() or (folder.is_dir() and not any(folder.iterdir()))
 
 
-def one_of(column: str, digests: Collection[str]) -> str:
-    return f"`{column}` IN ({', '.join(map(repr, digests))})"
-
-
 class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._lock = filelock.FileLock(folder / "writer.lock", mode=0o600)
+        self._has_ledger = False
+
+    def __reduce__(self) -> tuple[type[Store], tuple[Path]]:
+        return Store, (self.folder,)
 
     def create(self, manifest: Manifest, columns: Sequence[str]) -> bool:
         """Built aside and moved into place, so that a half-made gallery is never seen. False if the place is taken."""
         with self._failures("create"):
+            new_folders = [folder for folder in (self.folder, *self.folder.parents) if not folder.exists()]
             self.folder.parent.mkdir(parents=True, exist_ok=True)
             draft = Path(tempfile.mkdtemp(prefix=f".{self.folder.name}.", dir=self.folder.parent))
             try:
-                lance.write_dataset(rows.schema_with(columns).empty_table(), draft, data_storage_version=_FILE_FORMAT)
+                empty = rows.schema_with(columns).empty_table()
+                dataset = lance.write_dataset(empty, draft, data_storage_version=FILE_FORMAT)
+                durable.sync(versions.files(draft))
+                Ledger.create(draft, dataset.version)
                 manifest.write(draft)
                 _make_private(draft)
                 draft.rename(self.folder)
+                durable.sync_folders({folder.parent for folder in (self.folder, *new_folders)})
             except OSError:
                 if is_vacant(self.folder):
                     raise
@@ -60,7 +64,7 @@ class Store:
     def _failures(self, verb: str) -> Iterator[None]:
         try:
             yield
-        except (OSError, ValueError, pa.ArrowException) as error:
+        except (OSError, ValueError, pa.ArrowException, sqlite3.Error) as error:
             # Lance appends the places in its own source that the error passed through.
             cause = re.split(r",? (?:location: )?/\S+\.rs:\d+", str(error))[0]
             if verb == "read" and "denied" not in cause:
@@ -76,20 +80,49 @@ class Store:
         with self.reading():
             return Manifest.read(self.folder)
 
+    @contextmanager
+    def ledger(self) -> Iterator[Ledger]:
+        """For reading. Changes go through `transaction`."""
+        self._has_ledger = self._has_ledger or self.manifest().format > 1
+        with (
+            self.reading(),
+            Ledger.open(self.folder) if self._has_ledger else Ledger.blank(self._open().version) as ledger,
+        ):
+            yield ledger
+
+    def state(self) -> tuple[int, int]:
+        """Changes with every commit. The first is the version of the rows."""
+        with self.ledger() as ledger:
+            return ledger.state()
+
+    def _open(self, version: int | None = None) -> lance.LanceDataset:
+        return lance.dataset(self.folder, version, index_cache_size_bytes=0, metadata_cache_size_bytes=2**25)
+
+    def committed(self) -> tuple[lance.LanceDataset, tuple[int, int]]:
+        """The committed rows, and the state that they belong to."""
+        while True:
+            state = self.state()
+            try:
+                with self.reading():
+                    dataset = self._open(state[0])
+                break
+            except GalleryError:
+                if self.state() == state:  # otherwise a writer has just replaced that version
+                    raise
+        if missing := set(rows.FIXED.names) - rows.NEW_IN_FORMAT_2 - set(dataset.schema.names):
+            raise damaged(self.folder, f"it lacks the columns {sorted(missing)}")
+        return dataset, state
+
     def dataset(self) -> lance.LanceDataset:
-        """The latest version, whose files are all there and whole."""
-        with self.reading():
-            dataset = lance.dataset(self.folder, index_cache_size_bytes=0, metadata_cache_size_bytes=2**25)
-            if missing := set(rows.FIXED.names) - set(dataset.schema.names):
-                raise damaged(self.folder, f"it lacks the columns {sorted(missing)}")
-            return dataset
+        return self.committed()[0]
 
     def check_files(self) -> None:
+        dataset, state = self.committed()
         with self.reading():
-            for fragment in self.dataset().get_fragments():
-                for file in fragment.data_files():
-                    if (self.folder / "data" / file.path).stat().st_size != file.file_size_bytes:
-                        raise damaged(self.folder, f"data/{file.path} has the wrong size")
+            for file in (file for fragment in dataset.get_fragments() for file in fragment.data_files()):
+                path = self.folder / "data" / file.path
+                if not _has_size(path, file.file_size_bytes) and self.state() == state:
+                    raise damaged(self.folder, f"data/{file.path} is missing or has the wrong size")
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -106,65 +139,39 @@ class Store:
                 _make_private(self.folder)
                 self._lock.release()
 
-    def commit(self, table: pa.Table, replacing: Collection[str] = ()) -> None:
-        """Add rows and drop the old rows of the `replacing` sources, in one step."""
+    @contextmanager
+    def transaction(self) -> Iterator[Transaction]:
+        """All of its changes count, or none, even across a power cut. Call it while `writing`.
+
+        Lance does not wait for the disk. So its new files are flushed first, and only then does the ledger name their
+        version. A later version that a dead writer left behind is never read.
+        """
+        with Ledger.open(self.folder) as ledger:
+            version = ledger.state()[0]
+            versions.roll_back(self.folder, version)
+            before = versions.files(self.folder)
+            transaction = Transaction(self._open(version), ledger)
+            yield transaction
+            if written := versions.files(self.folder) - before:
+                durable.sync(written)
+                durable.sync_folders([self.folder])
+            ledger.advance(transaction.dataset.version)
+
+    def purge(self) -> None:
+        """Leave nothing on the disk but the committed rows, in few files. Call it while `writing`."""
         dataset = self.dataset()
-        table = table.select(dataset.schema.names)
-        if replacing:
-            merge = dataset.merge_insert("id").when_matched_update_all().when_not_matched_insert_all()
-            merge.when_not_matched_by_source_delete(one_of("source", replacing)).execute(table)
-        elif len(table):
-            dataset.insert(table)
+        if versions.has_deleted_rows(dataset) or versions.is_scattered(dataset):
+            with self.transaction() as transaction:
+                transaction.compact()
+            dataset = self.dataset()
+        versions.keep_only(self.folder, dataset)
 
-    def add_columns(
-        self, names: list[str], inputs: list[str], compute: Callable[[pa.RecordBatch], pa.RecordBatch]
-    ) -> None:
-        dataset, schema = self.dataset(), pa.schema(dict.fromkeys(names, pa.binary()))
-        if not dataset.count_rows():
-            dataset.add_columns(schema)
-            return
-        failures: list[BaseException] = []
 
-        @lance.batch_udf(output_schema=schema)
-        def guarded(batch: pa.RecordBatch) -> pa.RecordBatch:
-            try:
-                return compute(batch)
-            except (ReidError, KeyboardInterrupt) as error:  # Lance would turn it into a string
-                failures.append(error)
-                raise
-
-        try:
-            dataset.add_columns(guarded, read_columns=inputs, batch_size=1024)
-        except Exception as error:
-            raise (failures[0] if failures else error) from None
-
-    def tidy(self) -> None:
-        """Keep many small additions from slowing searches or filling the disk."""
-        dataset = self.dataset()
-        if sum(fragment.physical_rows < 512 for fragment in dataset.get_fragments()) > _MOST_SMALL_FILES:
-            dataset.optimize.compact_files(target_rows_per_fragment=1024, num_threads=1)
-            dataset.cleanup_old_versions(_READERS_GRACE)
-
-    def erase(self, ids: pa.Array) -> None:
-        """Delete rows, rewrite every file that ever held a deleted row, and remove all older versions."""
-        dataset = self.dataset()
-        if len(ids):
-            dataset.merge_insert("id").when_matched_delete().execute(pa.table({"id": ids}))
-        self.dataset().optimize.compact_files(
-            target_rows_per_fragment=1024,
-            materialize_deletions=True,
-            materialize_deletions_threshold=0.0,
-            num_threads=1,
-        )
-        self.drop_old_versions()
-
-    def drop_old_versions(self) -> None:
-        self.dataset().cleanup_old_versions(timedelta(0), delete_unverified=True)
-        # Lance leaves the files of a writer that was killed in mid-write.
-        live = {file.path for fragment in self.dataset().get_fragments() for file in fragment.data_files()}
-        for file in self.folder.glob("data/*"):
-            if file.name not in live:
-                file.unlink()
+def _has_size(path: Path, size: int | None) -> bool:
+    try:
+        return path.stat().st_size == size
+    except FileNotFoundError:
+        return False
 
 
 def _make_private(folder: Path) -> None:

@@ -39,3 +39,10 @@ def load(folder: Path, registry: Registry, sample: np.ndarray, cameras: Sequence
         if f"{column} means" in arrays
     }
     return Calibration(fitted_cameras, transforms)
+
+
+def scrub(folder: Path, digests: np.ndarray) -> None:
+    """Discard the file if it was fitted on any picture but these."""
+    arrays = derived.load(folder / derived.CALIBRATION, None, "sample")
+    if arrays is None or not np.isin(arrays["sample"], digests).all():
+        derived.discard(folder / derived.CALIBRATION)

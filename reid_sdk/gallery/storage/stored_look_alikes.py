@@ -6,7 +6,7 @@ import numpy as np
 
 from reid_sdk.gallery.storage import derived
 from reid_sdk.profiles.registry import Registry
-from reid_sdk.scoring.look_alikes import LookAlikes
+from reid_sdk.scoring.look_alikes import LEAST_PEOPLE, LookAlikes
 
 
 def _recipe(registry: Registry) -> str:
@@ -14,16 +14,31 @@ def _recipe(registry: Registry) -> str:
 
 
 def save(folder: Path, registry: Registry, look_alikes: LookAlikes, keys: np.ndarray) -> None:
-    derived.save(
-        folder / derived.LOOK_ALIKES,
-        _recipe(registry),
-        {"keys": keys, "rows": look_alikes.rows, "weights": look_alikes.weights},
-    )
+    _save(folder, _recipe(registry), look_alikes, keys)
+
+
+def _save(folder: Path, recipe: str, look_alikes: LookAlikes, keys: np.ndarray) -> None:
+    arrays = {"keys": keys, "rows": look_alikes.rows, "weights": look_alikes.weights}
+    derived.save(folder / derived.LOOK_ALIKES, recipe, arrays)
 
 
 def load(folder: Path, registry: Registry, keys: np.ndarray) -> tuple[LookAlikes, np.ndarray]:
     """The links between the rows that are still there, and which rows' look-alikes have been sought."""
-    stored = derived.load(folder / derived.LOOK_ALIKES, _recipe(registry))
+    return _among(derived.load(folder / derived.LOOK_ALIKES, _recipe(registry)), keys)
+
+
+def scrub(folder: Path, keys: np.ndarray) -> None:
+    """Leave nothing in the file of any row but these."""
+    path = folder / derived.LOOK_ALIKES
+    listed = derived.load(path, None, "keys")
+    if listed is None or len(keys) < LEAST_PEOPLE:
+        derived.discard(path)
+    elif not (kept := np.isin(listed["keys"], keys)).all() and (stored := derived.load(path)):
+        remaining = listed["keys"][kept]
+        _save(folder, str(stored["recipe"]), _among(stored, remaining)[0], remaining)
+
+
+def _among(stored: dict[str, np.ndarray] | None, keys: np.ndarray) -> tuple[LookAlikes, np.ndarray]:
     if stored and np.array_equal(stored["keys"], keys):
         return LookAlikes(stored["rows"], stored["weights"]), np.ones(len(keys), bool)
     look_alikes, sought = LookAlikes.none(len(keys)), np.zeros(len(keys), bool)

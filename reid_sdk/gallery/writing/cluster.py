@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 
+from reid_sdk._support.pace import Pace
 from reid_sdk._support.parallel import thread_map
 from reid_sdk.errors import ImageError, PluginError, ReidError, needs_extra
 from reid_sdk.gallery.writing import jobs
@@ -15,7 +16,7 @@ from reid_sdk.profiles.registry import Registry
 _RETRIES = 5
 
 
-def run_on_ray(registry: Registry, batches: Iterable[Sequence[Job]], address: str) -> Iterator[Outcome]:
+def run_on_ray(registry: Registry, pending: Iterable[Job], pace: Pace, address: str) -> Iterator[Outcome]:
     with needs_extra("ray", "Indexing on Ray"):
         import ray
     started_here = not ray.is_initialized()
@@ -33,13 +34,15 @@ def run_on_ray(registry: Registry, batches: Iterable[Sequence[Job]], address: st
 
         def run_remotely(batch: Sequence[Job]) -> Outcome | ReidError:
             for job in batch:
-                if job.item is None:
+                if job.item is None and not job.problem:
                     with suppress(ImageError):  # the worker meets the same error, and reports it
                         job.item = images.read_bytes(job.name)
             return ray.get(task.remote(recipe, columns, batch))
 
         # These threads mostly wait: two for each of the cluster's cores keep it busy.
-        for outcome in thread_map(run_remotely, batches, 2 * int(ray.cluster_resources().get("CPU", 1))):
+        for outcome in thread_map(
+            pace.timing(run_remotely), pace.batches(pending), 2 * int(ray.cluster_resources().get("CPU", 1))
+        ):
             if isinstance(outcome, ReidError):
                 raise outcome
             yield outcome

@@ -1,8 +1,8 @@
-"""A unit of indexing, and the work on a batch of them. Threads and Ray workers run this same code."""
+"""A unit of indexing, and the work on a batch of pictures. Threads and Ray workers run this same code."""
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import batched
 
 import numpy as np
@@ -11,11 +11,11 @@ import pyarrow as pa
 from reid_sdk._support.digests import digest
 from reid_sdk.core.regions import People
 from reid_sdk.errors import ImageError
-from reid_sdk.extraction import pipeline
-from reid_sdk.extraction.descriptor import Columns, Descriptor, column_of, to_columns
-from reid_sdk.extraction.detection import find_people, is_scene
+from reid_sdk.extraction import detection, pipeline
+from reid_sdk.extraction.descriptor import Descriptor, column_of, to_columns
 from reid_sdk.gallery.storage.rows import Row, to_table
-from reid_sdk.media import images
+from reid_sdk.gallery.storage.sources import Log, Source
+from reid_sdk.media import images, recorded
 from reid_sdk.media.crops import DECODED_SIDE, Crop, cut
 from reid_sdk.profiles.registry import Registry
 
@@ -26,103 +26,138 @@ LOOKS_LIKE_A_SCENE = (
 
 @dataclass
 class Job:
-    """One source. `fields` go into each of its rows; `item` is None for a file that is still to be read."""
+    """One source to read. `known` is what the gallery holds of it; `item` is None for a file that is still unread."""
 
     name: str
-    fields: Row
-    path: str | None = None
+    source: Source
+    known: Source | None = None
     item: bytes | np.ndarray | Descriptor | None = None
-    boxes: np.ndarray | None = None
-    detect: bool | None = None
+    problem: str | None = None
+    resume_at: float | None = None
+    detected: int | None = None
+    """How many people the detector found, if it was asked."""
+    is_unchecked_photo: bool = False
+    """It was taken for one person only because no detector was at hand."""
 
-    def row(self, thumbnail: bytes, part: object = None, **place: object) -> Row:
+    @property
+    def has_known_content(self) -> bool:
+        return bool(self.known and self.known.people and self.known.content == self.source.content)
+
+    def start_reading(self, content: str, began: recorded.Began | None) -> None:
+        source = self.source
+        if content != source.content:
+            source.added = time.time()  # new pictures, whose retention period starts now
+        source.content, source.log, source.people = content, Log(), 0
+        if source.began_from != recorded.GIVEN:
+            source.set_began(began or (recorded.from_name(source.path) if source.path else None))
+
+    def row(self, part: object = None, **crop: object) -> Row:
         """`part` tells apart the people of one source, in their ids."""
-        person = self.fields.get("id") or self.fields["source"]
-        identity = {"id": person if part is None else f"{person}-{part}", "thumbnail": thumbnail, "added": time.time()}
-        return self.fields | place | identity
+        person = self.source.name or self.source.source
+        self.source.people += 1
+        return self.source.row() | crop | {"id": person if part is None else f"{person}-{part}"}
 
 
 @dataclass
 class Outcome:
+    """Rows, and the jobs that they came from. A video gives many outcomes, each with its source as it then stood."""
+
     tables: list[pa.Table] = field(default_factory=list)
-    read: list[str] = field(default_factory=list)
-    """The sources whose rows these are, with those in which nobody was found."""
-    skipped: list[tuple[str, str]] = field(default_factory=list)
-    finished: int = 0
+    jobs: list[Job] = field(default_factory=list)
 
 
 def descriptor_table(registry: Registry, rows: Sequence[Row], people: Sequence[Descriptor]) -> pa.Table:
-    return to_table(rows, {name: column_of(people, name) for name in registry.columns})
+    shown = [{"thumbnail": one.thumbnail, "box": one.box, "grey": one.grey} for one in people]
+    columns = {name: column_of(people, name) for name in registry.columns}
+    return to_table([row | more for row, more in zip(rows, shown, strict=True)], columns)
+
+
+Found = tuple[Job, int, Crop]
+"""A crop, with its place among those of its job."""
 
 
 def run(registry: Registry, jobs: Sequence[Job]) -> Outcome:
-    outcome = Outcome(finished=len(jobs))
-    found: list[tuple[Job, int, Crop]] = []
+    found: list[Found] = []
     ready = [(job, job.item) for job in jobs if isinstance(job.item, Descriptor)]
-    failed: dict[str, tuple[str, str]] = {}
     for job in jobs:
         try:
-            if not isinstance(job.item, Descriptor):
-                found += [(job, number, crop) for number, crop in enumerate(_crops(registry, job))]
+            if not job.problem and not isinstance(job.item, Descriptor):
+                found += [(job, number, crop.shrunk()) for number, crop in enumerate(_crops(registry, job)) if crop]
         except ImageError as error:
-            failed[job.fields["source"]] = job.name, str(error)
-    for batch in batched(found, pipeline.BATCH):
-        rows, columns = _measure(registry, batch, failed)
-        if rows:
-            outcome.tables.append(to_table(rows, columns))
+            job.problem = str(error)
+    tables = [table for batch in batched(found, pipeline.BATCH) if (table := _measure(registry, batch)) is not None]
     if ready:
-        rows = [job.row(one.thumbnail, box=one.box) for job, one in ready]
-        outcome.tables.append(descriptor_table(registry, rows, [one for _, one in ready]))
-    outcome.read = [job.fields["source"] for job in jobs if job.fields["source"] not in failed]
-    outcome.skipped = list(failed.values())
-    return outcome
+        tables.append(descriptor_table(registry, [job.row() for job, _ in ready], [one for _, one in ready]))
+    return Outcome(tables, [replace(job, item=None) for job in jobs])
 
 
-def _crops(registry: Registry, job: Job) -> list[Crop]:
-    whole = job.boxes is None and not job.detect
-    if isinstance(job.item, np.ndarray):
-        picture, data = job.item, None
-    else:
+def _crops(registry: Registry, job: Job) -> Sequence[Crop | None]:
+    reading, path, data = job.source.reading, job.source.path, None
+    if not isinstance(job.item, np.ndarray):
         data = job.item if isinstance(job.item, bytes) else images.read_bytes(job.name)
-        job.fields["content"] = digest(data)
-        picture = images.decode(data, DECODED_SIDE if whole else None)
-    if whole:
-        crops: list[Crop | None] = [Crop(picture, job.path, encoded=data)]
-    else:
-        crops = cut(
-            picture, find_people(registry.detector, picture)[:, :4] if job.boxes is None else job.boxes, job.path
-        )
-    return [crop.shrunk() for crop in crops if crop]
+
+    def load(at_least: int | None = None) -> np.ndarray:
+        return np.asarray(job.item) if data is None else images.decode(data, at_least)
+
+    picture = load(DECODED_SIDE if reading.boxes is None and not reading.detect else None)
+    if data is not None:
+        job.start_reading(digest(data), recorded.from_exif(data))
+    if reading.boxes is not None:
+        crops = cut(picture, reading.boxes, path)
+        if empty := crops.count(None):
+            job.source.log = Log(notes=(f"{empty} of its {len(crops)} boxes cover none of it",))
+        return crops
+    if reading.detect or (reading.detect is None and detection.needs_detector(registry, picture)):
+        picture = picture if reading.detect else load()
+        boxes = detection.find_people(registry.detector, picture)[:, :4]
+        job.detected = len(boxes)
+        if reading.detect:  # a detector often misses the one person who fills a crop
+            is_crop = not len(boxes) and job.source.is_crop
+        else:
+            is_crop = not len(boxes) or (len(boxes) == 1 and detection.fills(picture, boxes[0]))
+        if not is_crop:
+            return cut(picture, boxes, path)
+    return [Crop(picture, path, encoded=data)]
 
 
-def _measure(
-    registry: Registry, batch: Sequence[tuple[Job, int, Crop]], failed: dict[str, tuple[str, str]]
-) -> tuple[list[Row], Columns]:
+def _measure(registry: Registry, batch: Sequence[Found]) -> pa.Table | None:
     try:
         people = pipeline.parse_people(registry, [crop for _, _, crop in batch])
     except ImageError:  # the parser refuses one of them, for want of its mask, say
-        accepted = [(entry, one) for entry in batch if (one := _parse_alone(registry, entry[0], entry[2], failed))]
-        if not accepted:
-            return [], {}
-        batch, alone = [entry for entry, _ in accepted], [one for _, one in accepted]
-        people = People(np.concatenate([one.pixels for one in alone]), np.concatenate([one.labels for one in alone]))
-    rows, kept = [], []
-    for place, (job, number, crop) in enumerate(batch):
-        if job.detect is None and crop.box is None and is_scene(crop, people.labels[place]):
-            failed[job.fields["source"]] = job.name, LOOKS_LIKE_A_SCENE
-        else:
-            rows.append(job.row(crop.thumbnail(), number + 1 if crop.box else None, box=crop.box))
-            kept.append(place)
-    if not rows:
-        return [], {}
+        for job, _, crop in batch:
+            job.problem = job.problem or _refusal(registry, crop)
+        accepted = [found for found in batch if not found[0].problem]
+        if len(accepted) == len(batch):
+            raise
+        return _measure(registry, accepted) if accepted else None
+    kept = [place for place, found in enumerate(batch) if _is_one_person(found, people.labels[place])]
     if len(kept) < len(batch):
-        people = People(people.pixels[kept], people.labels[kept])
-    return rows, to_columns(registry, people, pipeline.measure(registry, people))
-
-
-def _parse_alone(registry: Registry, job: Job, crop: Crop, failed: dict[str, tuple[str, str]]) -> People | None:
-    try:
-        return pipeline.parse_people(registry, [crop])
-    except ImageError as error:
-        failed[job.fields["source"]] = job.name, str(error)
+        batch = [batch[place] for place in kept]
+        people = People(people.pixels[kept], people.labels[kept], [people.images[place] for place in kept])
+    if not batch:
         return None
+    rows = [
+        job.row(number + 1 if crop.box else None, thumbnail=crop.thumbnail(), box=crop.box, grey=grey)
+        for (job, number, crop), grey in zip(batch, people.monochrome.tolist(), strict=True)
+    ]
+    return to_table(rows, to_columns(registry, people, pipeline.measure(registry, people)))
+
+
+def _refusal(registry: Registry, crop: Crop) -> str | None:
+    try:
+        pipeline.parse_people(registry, [crop])
+    except ImageError as error:
+        return str(error)
+    return None
+
+
+def _is_one_person(found: Found, labels: np.ndarray) -> bool:
+    job, _, crop = found
+    if crop.box or job.detected or job.source.reading.detect is not None:
+        return True
+    if not detection.is_scene(crop, labels):
+        job.is_unchecked_photo = job.detected is None and detection.is_photo_sized(crop.image)
+        return True
+    if job.detected is None:
+        job.problem = LOOKS_LIKE_A_SCENE
+    return False

@@ -16,7 +16,9 @@ from reid_sdk import Gallery, GalleryError, PluginError
 
 COUNT = 600
 # Small commits, so that a kill is likely to land inside one.
-INDEX = "import reid_sdk.gallery.writing.indexing as i; i.COMMIT_ROWS = 64; from reid_sdk.cli.main import main; main()"
+INDEX = (
+    "import reid_sdk.gallery.writing.committing as i; i.COMMIT_ROWS = 64; from reid_sdk.cli.main import main; main()"
+)
 
 
 @pytest.fixture(scope="module")

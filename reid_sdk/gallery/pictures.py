@@ -1,0 +1,37 @@
+"""The pictures of one stored person: their thumbnail, its regions, and the frame that it was cut from."""
+
+import numpy as np
+
+from reid_sdk.errors import ImageError
+from reid_sdk.extraction.parsing import Parsing
+from reid_sdk.gallery.storage.snapshot import Snapshot
+from reid_sdk.gallery.storage.sources import Source
+from reid_sdk.gallery.writing.recropping import is_unchanged
+from reid_sdk.media import images, video
+
+
+def thumbnail(snapshot: Snapshot, person: str) -> bytes:
+    return bytes(snapshot.take([snapshot.row_of(person)], "thumbnail")[0][0].as_py())
+
+
+def parsing(snapshot: Snapshot, person: str) -> Parsing:
+    picture, labels = snapshot.take([snapshot.row_of(person)], "thumbnail", snapshot.labels_column).columns
+    return Parsing.stored(picture[0].as_py(), labels[0].as_py(), snapshot.registry.regions)
+
+
+def available_source(snapshot: Snapshot, person: str) -> Source:
+    source = snapshot.source_of(person)
+    if not source.path or not is_unchanged(source.path, source.stamp, source.content):
+        raise ImageError(
+            f"The source of {person} is not on this machine, or has changed since it was indexed. "
+            "If it has moved, index its new place."
+        )
+    return source
+
+
+def frame(snapshot: Snapshot, person: str) -> np.ndarray:
+    source = available_source(snapshot, person)
+    time = snapshot.people["time"][snapshot.row_of(person)].as_py()
+    return (
+        images.load(str(source.path)) if time is None else video.frame_at(str(source.path), time, source.reading.rotate)
+    )
