@@ -5,8 +5,10 @@ from toys import region_of
 
 import reid_sdk
 from reid_sdk import Colour, Query
+from reid_sdk.extraction import pipeline
 from reid_sdk.figures import Outfit, draw_figure
 from reid_sdk_plugins.channels import appearance, banded, colour_names
+from reid_sdk_plugins.channels.dominant_colours import dominant_colours
 
 
 @pytest.mark.parametrize(
@@ -98,3 +100,25 @@ def test_edges_of_level_stripes_worked_by_hand():
 )
 def test_built_in_channels_keep_the_contract(name):
     assert len(reid_sdk.check_channel(name).passed) == 10
+
+
+def test_main_colours_worked_by_hand():
+    lab = np.zeros((2, 64, 32, 3), np.uint8)
+    lab[0, :16], lab[0, 16:], lab[1] = (200, 120, 140), (50, 170, 100), (90, 128, 128)
+    chosen = np.ones((2, 2, 64, 32), bool)
+    chosen[1, 0] = False
+    found = dominant_colours(lab, chosen, 4)
+    first, second = ({tuple(row) for row in person.tolist() if row[3]} for person in found[0])
+    assert (first, second) == ({(200, 120, 140, 0.25), (50, 170, 100, 0.75)}, {(90, 128, 128, 1)})
+    assert not found[1, 0].any()
+
+
+@pytest.mark.parametrize("profile", ["default", "paper-lbp"])
+def test_a_real_person_is_measured_alike_alone_and_in_a_batch(ccp, profile):
+    registry = reid_sdk.Registry(profile)
+    crops = [reid_sdk.Crop(np.asarray(Image.open(path))) for path in sorted((ccp / "crops").iterdir())[:37]]
+    together = pipeline.measure(registry, pipeline.parse_people(registry, crops))
+    for person in (0, 5, 31, 36):
+        for key, alone in pipeline.measure(registry, pipeline.parse_people(registry, [crops[person]])).items():
+            assert alone.present[0] == together[key].present[person], key
+            assert not alone.present[0] or (alone.values[0] == together[key].values[person]).all(), key

@@ -7,6 +7,7 @@ from support import names
 
 import reid_sdk
 from reid_sdk import Gallery, Profile, QueryError
+from reid_sdk_plugins.parsers import builtin
 
 CCP_REGIONS = {
     "upper_clothes": [4, 5, 11, 13, 14, 22, 24, 26, 35, 38, 46, 48, 49, 51, 54, 55],
@@ -125,3 +126,11 @@ def test_hub_failures_name_their_cause(monkeypatch, red):
     monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_, **__: open(red / "unreachable"))  # noqa: SIM115
     with pytest.raises(reid_sdk.ModelError, match="offline"):
         reid_sdk.hub_file("test/unreachable", "model.onnx")
+
+
+def test_the_best_label_is_that_of_the_bilinearly_enlarged_logits():
+    output = np.random.default_rng(0).integers(256, size=(3, 48, 32, 16), dtype=np.uint8)
+    planes = output.reshape(3, 2, 2, 12, 32, 16).transpose(0, 4, 1, 5, 2, 3).reshape(3, 64, 32, 12)[..., :11]
+    enlarged = np.array([cv2.resize(person.astype(np.float32), (64, 128)) for person in planes])
+    labels_backwards = np.array([reid_sdk.LABEL_IDS[name] for name in builtin.CLASSES[::-1]])  # ties go to the last
+    assert (builtin.winning_labels(output) == labels_backwards[enlarged[..., ::-1].argmax(axis=3)]).all()

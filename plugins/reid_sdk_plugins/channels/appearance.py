@@ -37,11 +37,11 @@ def network_input(pixels: np.ndarray) -> np.ndarray:
 
 def pooling_weights(labels: np.ndarray) -> np.ndarray:
     """(people, all regions' bands, cells): each cell's share of each band, for the network's grid of features."""
-    count, height, width = labels.shape
-    cell_of_column = np.eye(width // _CELL, dtype=np.float32).repeat(_CELL, axis=0)
+    count, height, _ = labels.shape
     parts = []
     for region, bands in BANDS.items():
-        areas = reid_sdk.region_mask(labels, region).astype(np.float32) @ cell_of_column  # of each row in each cell
+        packed = np.packbits(reid_sdk.region_mask(labels, region))  # a byte for each row of each cell
+        areas = np.bitwise_count(packed).reshape(count, height, -1).astype(np.float32)
         weights = band_weights(np.einsum("pyx->py", areas), bands, padding=8)
         by_cell_row = weights.reshape(count, bands, height // _CELL, _CELL).swapaxes(1, 2)
         parts.append(by_cell_row @ areas.reshape(count, height // _CELL, _CELL, -1))

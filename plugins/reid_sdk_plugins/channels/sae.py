@@ -25,24 +25,24 @@ _LEAST_PIXELS = 60
 
 def windows(people: People, region: str) -> np.ndarray:
     """The encoder's input, (n, 48, 48, 4) bytes around 128: the region's colours less their mean, and its mask."""
-    found = np.full((len(people), WINDOW, WINDOW, 4), MIDDLE, np.uint8)
-    masks = reid_sdk.region_mask(people.labels, region).view(np.uint8)
-    areas = people.area(region).clip(1)
-    tops, lefts = (_window_starts(masks.sum(axis=axis, dtype=np.uint8), areas) for axis in (2, 1))
-    for window, picture, mask, top, left in zip(found, people.pixels, masks, tops, lefts, strict=True):
+    masks, areas = reid_sdk.region_mask(people.labels, region).view(np.uint8), people.area(region)
+    tops, lefts = (_window_starts(np.einsum(sums, masks), areas.clip(1)) for sums in ("pyx->py", "pyx->px"))
+    cloth = np.zeros((len(people), WINDOW, WINDOW, 3), np.uint8)
+    inside = np.zeros(cloth.shape[:3], np.uint8)
+    for person in np.flatnonzero(areas).tolist():
+        picture, mask, top, left = people.pixels[person], masks[person], tops[person], lefts[person]
         red, green, blue, _ = cv2.mean(picture, mask)
         gain = UNIT * 4 / ((red + green + blue) / 3 + 80)  # dark cloth shows its pattern more faintly
-        to_window = np.array(
-            [
-                [gain, 0, 0, MIDDLE - gain * red],
-                [0, gain, 0, MIDDLE - gain * green],
-                [0, 0, gain, MIDDLE - gain * blue],
-                [0, 0, 0, MIDDLE + UNIT],
-            ]
-        )
+        to_levels = [
+            [gain, 0, 0, MIDDLE - gain * red],
+            [0, gain, 0, MIDDLE - gain * green],
+            [0, 0, gain, MIDDLE - gain * blue],
+        ]
         square = np.s_[top : top + WINDOW, left : left + WINDOW]
-        cv2.copyTo(cv2.transform(picture[square], to_window), mask[square], window)
-    return found
+        cloth[person], inside[person] = cv2.transform(picture[square], np.array(to_levels)), mask[square]
+    marked = cv2.cvtColor(cloth.reshape(-1, WINDOW, 3), cv2.COLOR_RGB2RGBA)
+    marked[..., 3] = MIDDLE + UNIT
+    return cv2.copyTo(marked, inside.reshape(-1, WINDOW), np.full_like(marked, MIDDLE)).reshape(-1, WINDOW, WINDOW, 4)
 
 
 def _window_starts(line_areas: np.ndarray, areas: np.ndarray) -> np.ndarray:

@@ -16,12 +16,17 @@ _LABEL_OF = np.array([LABEL_IDS[label] for label in CLASSES], np.uint8)
 
 
 def _cell_logits(output: np.ndarray) -> np.ndarray:
-    """The network's output, which holds a square of four cells at each position, as (classes, 64, people, 32)."""
+    """The network's output, which holds a square of four cells at each position, as (classes, people, 66, 34).
+
+    Each person's 64 x 32 cells have a border that repeats their edge.
+    """
     count, _, rows, columns = output.shape
     squares = output.reshape(count, 2, 2, -1, rows, columns)[:, :, :, : len(CLASSES)]  # the rest is padding
-    cells = np.empty((len(CLASSES), 2 * rows, count, 2 * columns), np.uint8)
+    cells = np.empty((len(CLASSES), count, 2 * rows + 2, 2 * columns + 2), np.uint8)
     for down, across in np.ndindex(2, 2):
-        cells[:, down::2, :, across::2] = squares[:, down, across].transpose(1, 2, 0, 3)
+        cells[..., 1 + down : -1 : 2, 1 + across : -1 : 2] = squares[:, down, across].swapaxes(0, 1)
+    cells[..., 0], cells[..., -1] = cells[..., 1], cells[..., -2]
+    cells[..., 0, :], cells[..., -1, :] = cells[..., 1, :], cells[..., -2, :]
     return cells
 
 
@@ -29,24 +34,27 @@ def winning_labels(output: np.ndarray) -> np.ndarray:
     """(people, 128, 64): the best label at each pixel, once the logits are enlarged twofold, bilinearly.
 
     A cell covers four pixels. Along each axis, a pixel takes three parts of its own cell and one of the nearer
-    neighbour. The people stand side by side in one wide picture, with a border of one cell around each.
+    neighbour. With all cells in one line, a neighbour is a fixed step away, and only the borders get wrong ones.
     """
-    cells = np.pad(_cell_logits(output), ((0, 0), (1, 1), (0, 0), (1, 1)), "edge")
-    _, height, count, width = cells.shape
-    wide = cells.reshape(len(CLASSES), height, count * width).astype(np.uint16)
-    labels = np.empty((count, 2 * (height - 2), 2 * (width - 2)), np.uint8)
-    for down, above_or_below in enumerate((wide[:, :-2], wide[:, 2:])):
-        rows = 3 * wide[:, 1:-1] + above_or_below
-        for across, shift in enumerate((1, -1)):
-            winners = _best_labels(3 * rows + np.roll(rows, shift))
-            labels[:, down::2, across::2] = winners.reshape(-1, count, width)[..., 1:-1].swapaxes(0, 1)
-    return labels
+    cells = _cell_logits(output)
+    _, count, height, width = cells.shape
+    line = cells.reshape(len(CLASSES), -1).astype(np.uint16)
+    winners, thrice = np.zeros((2, 2, line.shape[1]), np.uint8), 3 * line[:, width:-width]
+    for down, above_or_below in enumerate((line[:, : -2 * width], line[:, 2 * width :])):
+        rows = thrice + above_or_below
+        own = 3 * rows[:, 1:-1]
+        for across, left_or_right in enumerate((rows[:, :-2], rows[:, 2:])):
+            winners[down, across, width + 1 : -width - 1] = _best_labels(own + left_or_right)
+    labels = np.empty((count, 2 * height, 2 * width), np.uint8)
+    for down, across in np.ndindex(2, 2):
+        labels[:, down::2, across::2] = winners[down, across].reshape(count, height, width)
+    return labels[:, 2:-2, 2:-2]
 
 
 def _best_labels(logits: np.ndarray) -> np.ndarray:
     """As `argmax` along the first axis, which takes six times as long. Of equal logits, the highest label wins."""
     is_best = (logits == logits.max(axis=0)).view(np.uint8)
-    return np.asarray((is_best * _LABEL_OF[:, None, None]).max(axis=0))
+    return np.asarray((is_best * _LABEL_OF[:, None]).max(axis=0))
 
 
 class BuiltinParser(Parser):
@@ -60,4 +68,5 @@ class BuiltinParser(Parser):
     def parse(self, crops: Sequence[Crop]) -> np.ndarray:
         model = OnnxModel.cached(_MODEL, self.device)
         pictures = np.array([crop.pixels for crop in crops])
-        return np.concatenate([winning_labels(model(patches(pictures[some]))) for some in cache_sized(len(crops), 8)])
+        outputs = (model(patches(pictures[some])) for some in cache_sized(len(crops)))
+        return np.concatenate([winning_labels(part[few]) for part in outputs for few in cache_sized(len(part), 4)])
