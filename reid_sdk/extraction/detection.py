@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from reid_sdk.errors import blame
+from reid_sdk.extraction.windows import can_be_described, find_people_tiled
 from reid_sdk.media.crops import Crop
 from reid_sdk.plugin.detector import Detector
 from reid_sdk.profiles.registry import Registry
 
-_SMALLEST_PERSON = (8, 24)
 _SMALLEST_PHOTO = 160
 _LARGEST_CROP = 480  # in width: a picture wider than this is a photo, however narrow its shape
 _WIDEST_CROP = 0.8
@@ -52,11 +51,5 @@ def shows_one_person(registry: Registry, crop: Crop, labels: np.ndarray) -> bool
 
 def find_people(detector: Detector, frame: np.ndarray) -> np.ndarray:
     """(people, 5) boxes and confidences, inside the frame and ordered left to right."""
-    with blame(f"The {detector}"):
-        found = np.array(detector.detect(np.ascontiguousarray(frame)), np.float32)
-        if found.size and (found.ndim != 2 or found.shape[1] != 5 or not np.isfinite(found).all()):
-            raise ValueError(f"it must return finite rows of x1, y1, x2, y2 and confidence, not shape {found.shape}")
-    found = found.reshape(-1, 5)
-    found[:, :4] = np.rint(found[:, :4]).clip(0, frame.shape[1::-1] * 2)
-    found = found[(found[:, 2:4] - found[:, :2] >= _SMALLEST_PERSON).all(axis=1)]
-    return found[np.argsort(found[:, 0] + found[:, 2], kind="stable")]
+    found = find_people_tiled(detector, frame)
+    return found[can_be_described(found)]

@@ -62,11 +62,24 @@ class Decoded:
             shape = 2 if size in _HALF_WIDTH else 0.5 if size in _HALF_HEIGHT else 1
         return (round(width * shape), height) if shape >= 1 else (width, round(height / shape))
 
+    def upright_boxes(self, boxes: np.ndarray) -> np.ndarray:
+        """From shares of the stored frame's sides to shares of the upright one's."""
+        is_transposed, across, down = self._orientation()
+        corners = boxes.reshape(-1, 2, 2)[..., :: -1 if is_transposed else 1]
+        return np.sort(0.5 + (corners - 0.5) * (across, down), axis=1).reshape(-1, 4)
+
     def _upright(self, pixels: np.ndarray) -> np.ndarray:
+        is_transposed, across, down = self._orientation()
+        return np.ascontiguousarray((cv2.transpose(pixels) if is_transposed else pixels)[::down, ::across])
+
+    def _orientation(self) -> tuple[bool, int, int]:
+        """Whether rows and columns change places, and then the directions across and down, as 1 or -1."""
+        # The matrix takes a stored point (x, y) to (a x + c y, b x + d y).
+        a, b, c, d = 1, 0, 0, 1
         if (tag := self.frame.side_data.get("DISPLAYMATRIX")) is not None:
-            # The matrix takes a stored point (x, y) to (a x + c y, b x + d y).
             a, b, _, c, d = np.frombuffer(bytes(tag), np.int32)[:5].tolist()
-            if abs(b) > abs(a):
-                pixels, a, d = cv2.transpose(pixels), c, b
-            pixels = pixels[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1]
-        return np.ascontiguousarray(np.rot90(pixels, -self.rotate // 90))
+        for _ in range(self.rotate // 90):
+            a, b, c, d = -b, a, -d, c
+        is_transposed = abs(b) > abs(a)
+        across, down = (c, b) if is_transposed else (a, d)
+        return is_transposed, -1 if across < 0 else 1, -1 if down < 0 else 1

@@ -26,6 +26,7 @@ class Decoder:
         self.can_leave_out = self._codec.field_order <= 1 and not recording.is_unordered
         self._under_way: dict[int, Coded] = {}
         self._recent: deque[int] = deque(maxlen=16)
+        self._first: int | None = None
         self._slot: int | None = None
         self._lost: list[float] = []  # of a stretch, the first time and the latest
         self._smeared: list[float] = []
@@ -33,6 +34,10 @@ class Decoder:
 
     def decode(self, coded: Coded, wanted: bool = True) -> Iterator[Decoded]:
         """The frames that are ready. A frame that is not wanted is decoded only if others depend on it."""
+        if self._first is None:
+            self._first = coded.number if coded.packet.is_keyframe else -1
+        if coded.number < self._first:  # shown before the keyframe, it leans on packets that were left out
+            return iter([])
         wanted = wanted or not self.can_leave_out or coded.packet.is_keyframe
         if wanted and coded.is_shown:
             self._under_way[coded.number] = coded
@@ -45,6 +50,8 @@ class Decoder:
         return self._frames_from(coded.packet)
 
     def drain(self) -> Iterator[Decoded]:
+        if self._first is None:
+            return
         yield from self._frames_from(None)
         self._codec.flush_buffers()
         for number in sorted(self._under_way):
@@ -54,7 +61,7 @@ class Decoder:
         if self._smeared:
             self._end_smear(self._smeared[-1] + self._recording.step)
         self._recent.clear()
-        self._slot = None
+        self._slot = self._first = None
         self._lacks_keyframe = False
 
     def _frames_from(self, packet: Any) -> Iterator[Decoded]:

@@ -38,6 +38,10 @@ class Detr(reid_sdk.Detector):
         threshold: float = 0.9
         longest_side: int = 640
 
+    @property
+    def input_side(self) -> int:
+        return int(self.options.longest_side)
+
     def detect(self, frame: np.ndarray) -> np.ndarray:
         with reid_sdk.needs_extra("detr", "The detr detector"):
             import torch

@@ -2,33 +2,29 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count
 from typing import Any
 
 import numpy as np
 
 from reid_sdk._support.parallel import thread_map
+from reid_sdk.core.boxes import centres, coincide, grown, shared_areas, sizes
 from reid_sdk.errors import needs_extra
-from reid_sdk.extraction.descriptor import Descriptor
-from reid_sdk.extraction.detection import find_people
+from reid_sdk.extraction.windows import SMALLEST_PERSON
 from reid_sdk.extractor import Extractor
-from reid_sdk.media.video import Frame, Report, frames_of
+from reid_sdk.gallery.writing.sightings import Shot, Sighting, look_at
+from reid_sdk.media.recording import Report
+from reid_sdk.media.sampling import samples_of
 
 CROPS_PER_TRACK = 3
 _LOST_AFTER_SECONDS = 1.5
+_MOTIONLESS_LOST_AFTER_SECONDS = 60  # a poster that someone walks past is the same poster afterwards
+_LONGEST_SECONDS = 600  # a longer stay is cut into several tracks, so that it can be stored and resumed
 _SHOTS_APART_SECONDS = 1.0
-_LONE_CONFIDENCE = 0.6  # a detection that no other frame confirms must be this sure, upright and wholly in view
 _LEAST_LIKENESS = 0.5
+_STANDING, _SAME_PLACE = 0.15, 0.33  # in body heights: between two sightings, and since the first
 _SPEED = 1.2  # body heights a second that someone may stray from their predicted place
-
-
-@dataclass(frozen=True)
-class Shot:
-    person: Descriptor
-    frame: int
-    time: float
-    quality: float
-    stands_alone: bool
 
 
 @dataclass
@@ -46,29 +42,36 @@ class Track:
                 kept.append(one)
         self.shots = kept[:CROPS_PER_TRACK]
 
+
+def _heights_between(shot: Shot, other: Shot) -> float:
+    return float(np.linalg.norm(centres(other.place) - centres(shot.place)) / sizes(shot.place)[1])
+
+
+@dataclass(eq=False)
+class _Visitor:
+    """Someone who is being followed."""
+
+    track: Track
+    first: Shot
+    last: Shot
+    is_undisturbed: bool = False
+    """They were standing when last seen, and nothing has changed there since, so they are still there."""
+    has_moved: bool = False
+
+    def see(self, shot: Shot) -> None:
+        self.track.see(shot)
+        self.is_undisturbed = shot is not self.first and _heights_between(self.last, shot) < _STANDING
+        self.last = shot
+        self.has_moved |= not self.began_at(shot)
+
+    def began_at(self, shot: Shot) -> bool:
+        return _heights_between(self.first, shot) < _SAME_PLACE
+
     @property
-    def is_credible(self) -> bool:
-        return self.end > self.start or self.shots[0].stands_alone
-
-
-def _shots(extractor: Extractor, frame: Frame) -> list[Shot]:
-    found = find_people(extractor.registry.detector, frame.pixels)
-    boxes, confidences = found[:, :4], found[:, 4]
-    sizes = boxes[:, 2:] - boxes[:, :2]
-    overlaps = (
-        (np.minimum(boxes[:, None, 2:], boxes[:, 2:]) - np.maximum(boxes[:, None, :2], boxes[:, :2]))
-        .clip(0)
-        .prod(axis=2)
-    )
-    hidden = (overlaps.sum(axis=1) / sizes.prod(axis=1) - 1).clip(0, 0.9)
-    cut_off = (boxes[:, :2] <= 1).any(axis=1) | (boxes[:, 2:] >= np.array(frame.pixels.shape[1::-1]) - 2).any(axis=1)
-    qualities = confidences * np.sqrt(sizes[:, 1].clip(max=256)) * (1 - hidden) * np.where(cut_off, 0.5, 1)
-    convincing = (confidences >= _LONE_CONFIDENCE) & ~cut_off & (sizes[:, 1] > 1.3 * sizes[:, 0])
-    people = extractor.extract(frame.pixels, boxes)
-    return [
-        Shot(one, frame.number, frame.time, float(quality), bool(sure))
-        for one, quality, sure in zip(people, qualities, convincing, strict=True)
-    ]
+    def is_worth_keeping(self) -> bool:
+        """Not a lone, doubtful detection, nor yet more of something that has never moved."""
+        is_credible = self.last is not self.first or self.first.stands_alone
+        return is_credible and (self.has_moved or self.track.start == self.first.time)
 
 
 @dataclass
@@ -98,6 +101,124 @@ class _Distance:
         return np.asarray(0.6 * place + 1.15 * (1 - likeness) + (likeness < _LEAST_LIKENESS), np.float32)
 
 
+class _Tracker:
+    def __init__(self, extractor: Extractor, fps: float) -> None:
+        self._extractor, self._fps = extractor, fps
+        self._live: dict[Any, _Visitor] = {}  # by Norfair's object
+        self._motionless: list[_Visitor] = []  # lost from view, and waited for
+        self._numbers = count(1)
+        self._time = 0.0
+
+    @cached_property
+    def _norfair(self) -> Any:
+        """Made when somebody is first seen, since importing it takes longer than minutes of empty footage."""
+        with needs_extra("video", "Indexing video"):
+            import norfair
+        patience = max(round(_LOST_AFTER_SECONDS * self._fps), 1)
+        tracker = norfair.Tracker(
+            "iou", 1.0, hit_counter_max=patience, initialization_delay=0, past_detections_length=0
+        )
+        tracker.distance_function = _Distance(self._extractor, self._fps)  # type: ignore[assignment]
+        return tracker
+
+    @property
+    def safe_seconds(self) -> float:
+        return min((one.track.start for one in (*self._live.values(), *self._motionless)), default=self._time)
+
+    def update(self, sighting: Sighting) -> Iterator[Track]:
+        """The tracks that end here."""
+        if sighting.time - self._time > _LOST_AFTER_SECONDS + 1 / self._fps:  # the recording paused
+            yield from self.finish()
+        self._time = sighting.time
+        if sighting.shots or self._live:
+            yield from self._link(sighting)
+        for visitor in list(self._motionless):
+            if self._time - visitor.track.end > _MOTIONLESS_LOST_AFTER_SECONDS:
+                self._motionless.remove(visitor)
+                yield from _ended(visitor)
+
+    def finish(self) -> Iterator[Track]:
+        for visitor in (*self._motionless, *self._live.values()):
+            yield from _ended(visitor)
+        if self._live:
+            self._norfair.tracked_objects.clear()
+        self._live, self._motionless = {}, []
+
+    def _link(self, sighting: Sighting) -> Iterator[Track]:
+        tracker, staying = self._norfair, self._staying(sighting)
+        from norfair import Detection
+
+        shots = [*sighting.shots, *(visitor.last for visitor in staying)]
+        tracker.update([Detection(shot.place.reshape(2, 2).astype(float), data=shot) for shot in shots])
+        for visitor in staying:
+            visitor.track.end = sighting.time
+        for tracked in tracker.tracked_objects:
+            if (shot := tracked.last_detection.data).time == sighting.time:
+                visitor = self._live[tracked] = self._live.get(tracked) or self._arrival(shot)
+                if shot.time - visitor.track.start >= _LONGEST_SECONDS:
+                    yield from _ended(visitor)
+                    visitor.track = Track(next(self._numbers), shot.time)
+                visitor.see(shot)
+        for tracked in [tracked for tracked in self._live if tracked not in tracker.tracked_objects]:
+            visitor = self._live.pop(tracked)
+            if not visitor.has_moved and visitor.last is not visitor.first:
+                self._motionless.append(visitor)
+            else:
+                yield from _ended(visitor)
+
+    def _staying(self, sighting: Sighting) -> list[_Visitor]:
+        """Those whom the detector did not find, or was not asked about, but who cannot have gone."""
+        staying, found = [], np.reshape([shot.place for shot in sighting.shots], (-1, 4))
+        for visitor in self._live.values():
+            place = visitor.last.place[None]
+            is_found = coincide(place, found).any()
+            is_stale = sighting.time - visitor.last.time > _LONGEST_SECONDS
+            visitor.is_undisturbed &= not (is_found or is_stale or shared_areas(place, sighting.changed).any())
+            if visitor.is_undisturbed:
+                staying.append(visitor)
+        return staying
+
+    def _arrival(self, shot: Shot) -> _Visitor:
+        for visitor in self._motionless:
+            if (
+                visitor.began_at(shot)
+                and self._extractor.similarity([shot.person], [visitor.last.person]) >= _LEAST_LIKENESS
+            ):
+                self._motionless.remove(visitor)
+                return visitor
+        return _Visitor(Track(next(self._numbers), shot.time), shot, shot)
+
+
+def _ended(visitor: _Visitor) -> list[Track]:
+    return [visitor.track] if visitor.is_worth_keeping else []
+
+
+class _TooSmall:
+    """Counts people who were found but cannot be described. One near another of a moment ago is not counted again."""
+
+    def __init__(self) -> None:
+        self._count, self._first, self._last = 0, 0.0, 0.0
+        self._recent = np.zeros((0, 5))  # places, with their times
+
+    def see(self, sighting: Sighting) -> None:
+        if not len(places := sighting.too_small):
+            return
+        self._first, self._last = self._first if self._count else sighting.time, sighting.time
+        recent = self._recent[sighting.time - self._recent[:, 4] <= _MOTIONLESS_LOST_AFTER_SECONDS]
+        near = shared_areas(grown(places, 2 * sizes(places)[:, 1]), recent) > 0
+        self._count += int((~near.any(axis=1)).sum())
+        self._recent = np.vstack([recent[~near.any(axis=0)], np.insert(places, 4, sighting.time, axis=1)])
+
+    def tell(self, report: Report) -> None:
+        if self._count:
+            who = "1 person was" if self._count == 1 else f"about {self._count} people were"
+            width, height = SMALLEST_PERSON
+            report(
+                f"{who} too small to describe (under {width} x {height} pixels), "
+                f"between {self._first:.1f} s and {self._last:.1f} s"
+            )
+
+
 def tracks_in(
     path: str,
     extractor: Extractor,
@@ -108,36 +229,20 @@ def tracks_in(
     report: Report | None = None,
     start: float = 0.0,
     progress: Callable[[float, float], None] | None = None,
+    skip_quiet: bool = True,
 ) -> Iterator[Track]:
-    """Each track as it ends, from `start` seconds on.
+    """Each track as it ends, from `start` seconds on. Without `skip_quiet`, the detector sees every sampled frame.
 
     `progress` is given the seconds done, and a second that is safe to resume from: every track that began before it
     has been yielded, and none that is still to come begins before it.
     """
-    with needs_extra("video", "Indexing video"):
-        import norfair
-    patience = max(round(_LOST_AFTER_SECONDS * fps), 1)
-    tracker = norfair.Tracker("iou", 1.0, hit_counter_max=patience, initialization_delay=0, past_detections_length=0)
-    tracker.distance_function = _Distance(extractor, fps)  # type: ignore[assignment]
-    live: dict[int | None, Track] = {}
-    numbers = count(1)
-    previous = 0.0
-    frames = (frame for frame in frames_of(path, fps, rotate, report) if frame.time >= start)
-    for time, shots in thread_map(lambda frame: (frame.time, _shots(extractor, frame)), frames, threads):
-        if time - previous > _LOST_AFTER_SECONDS + 1 / fps:  # the recording paused, and the tracker only counts frames
-            tracker.tracked_objects.clear()
-        previous = time
-        detections = [
-            norfair.Detection(np.reshape(np.array(shot.person.box, float), (2, 2)), data=shot) for shot in shots
-        ]
-        tracker.update(detections)
-        for tracked in tracker.tracked_objects:
-            if any((shot := tracked.last_detection.data) is fresh for fresh in shots):
-                if tracked.id not in live:
-                    live[tracked.id] = Track(next(numbers), shot.time)
-                live[tracked.id].see(shot)
-        ended = [live.pop(key) for key in list(live) if all(key != tracked.id for tracked in tracker.tracked_objects)]
-        yield from (track for track in ended if track.is_credible)
+    tracker, too_small = _Tracker(extractor, fps), _TooSmall()
+    samples = samples_of(path, fps, threads, rotate=rotate, report=report, start=start, skip_quiet=skip_quiet)
+    for sighting in thread_map(lambda sample: look_at(sample, extractor), samples, threads):
+        too_small.see(sighting)
+        yield from tracker.update(sighting)
         if progress:
-            progress(time, min((track.start for track in live.values()), default=time))
-    yield from (track for track in live.values() if track.is_credible)
+            progress(sighting.time, tracker.safe_seconds)
+    yield from tracker.finish()
+    if report:
+        too_small.tell(report)
