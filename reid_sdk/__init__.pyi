@@ -51,6 +51,7 @@ from .profiles.registry import Registry as Registry
 from .scoring.comparison import Comparison as Comparison
 from .scoring.description import Description as Description
 from .scoring.explanation import Explanation as Explanation
+from .scoring.reasons import explain_in_words as explain_in_words
 from .shortcuts import compare as compare
 from .shortcuts import describe as describe
 from .shortcuts import parse as parse

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 
@@ -15,8 +15,10 @@ from reid_sdk.extraction.parsing import Parsing
 from reid_sdk.extractor import Extractor
 from reid_sdk.gallery import pictures, searching
 from reid_sdk.gallery.filters import Filters, Moment, check_cameras
+from reid_sdk.gallery.handover.clip import Cut
+from reid_sdk.gallery.handover.report import report
 from reid_sdk.gallery.latest import Latest
-from reid_sdk.gallery.match import Matches, Person
+from reid_sdk.gallery.match import Match, Matches, Person
 from reid_sdk.gallery.opening import Opening
 from reid_sdk.gallery.query import Query, as_list
 from reid_sdk.gallery.storage.snapshot import Snapshot
@@ -120,9 +122,21 @@ class Gallery:
         """The stored picture with its regions."""
         return self._latest.read(lambda now: pictures.parsing(now, id))
 
-    def frame(self, id: str) -> np.ndarray:
+    def frame(self, id: str, boxed: bool = False) -> np.ndarray:
         """The photo or video frame that a person was found in, if its file is still there and unchanged."""
-        return self._latest.read(lambda now: pictures.frame(now, id))
+        return self._latest.read(lambda now: (pictures.boxed_frame if boxed else pictures.frame)(now, id))
+
+    def clip(
+        self, id: str, out: PathLike | BinaryIO, *, margin: float = 2.0, box: bool = False, blur: bool = False
+    ) -> None:
+        """Write a sighting in a video as MP4. `box` marks the person, and `blur` hides everyone else."""
+        self._latest.read(lambda now: Cut(now, id, margin)).write(out, box, blur)
+
+    def report(
+        self, sightings: str | Sequence[str | Match], query: str | Query | None = None, *, title: str | None = None
+    ) -> str:
+        """One self-contained HTML page of these ids or matches. Ids are explained by the query, or by the first."""
+        return report(self._latest, as_list(sightings), Query(query) if isinstance(query, str) else query, title)
 
     def understand(self, text: str, strict: bool = False) -> Understanding:
         """The clauses that a search for this description would use, and the words that it would ignore."""

@@ -1,5 +1,6 @@
 """The pictures of one stored person: their thumbnail, its regions, and the frame that it was cut from."""
 
+import cv2
 import numpy as np
 
 from reid_sdk.errors import ImageError
@@ -8,6 +9,9 @@ from reid_sdk.gallery.storage.snapshot import Snapshot
 from reid_sdk.gallery.storage.sources import Source
 from reid_sdk.gallery.writing.recropping import is_unchanged
 from reid_sdk.media import images, video
+from reid_sdk.media.crops import Box
+
+_BOX_COLOUR = (250, 204, 21)
 
 
 def thumbnail(snapshot: Snapshot, person: str) -> bytes:
@@ -35,3 +39,14 @@ def frame(snapshot: Snapshot, person: str) -> np.ndarray:
     return (
         images.load(str(source.path)) if time is None else video.frame_at(str(source.path), time, source.reading.rotate)
     )
+
+
+def draw_box(pixels: np.ndarray, box: Box) -> None:
+    cv2.rectangle(pixels, box[:2], box[2:], _BOX_COLOUR, max(len(pixels) // 200, 2))
+
+
+def boxed_frame(snapshot: Snapshot, person: str) -> np.ndarray:
+    pixels = np.array(frame(snapshot, person))
+    if box := snapshot.people["box"][snapshot.row_of(person)].as_py():
+        draw_box(pixels, box)
+    return pixels

@@ -47,7 +47,7 @@ def search(latest: Latest, asked: Search) -> Matches:
         selection = select(snapshot, asked.filters)
         if query.is_empty and asked.filters:
             return _listing(snapshot, selection, asked.top)
-        ranking = _rank(snapshot, query, asked.rerank, selection.allowed)
+        ranking = ranking_of(snapshot, query, asked.rerank, selection.allowed)
         scores = ranking.scores if selection.allowed is None else np.where(selection.allowed, ranking.scores, -1)
         best = _best_per_track(scores, snapshot.tracks, asked.top)
         best = best[scores[best].astype(float) >= asked.min_score]
@@ -110,7 +110,7 @@ def _photos(snapshot: Snapshot, images: Sequence[Photo], cameras: Sequence[str |
     return photos_of(snapshot.candidates, features, [camera or NO_CAMERA for camera in cameras])
 
 
-def _rank(snapshot: Snapshot, query: Query, rerank: bool, allowed: np.ndarray | None) -> Ranking:
+def ranking_of(snapshot: Snapshot, query: Query, rerank: bool = False, allowed: np.ndarray | None = None) -> Ranking:
     photos = [_photos(snapshot, [image], [query.camera]) for image in query.images]
     photos += [stored_photos(snapshot.candidates, np.array([snapshot.row_of(person)])) for person in query.like]
     text = None if photos and not (query.text or "").strip() else query.text
@@ -153,5 +153,5 @@ def score_matrix(snapshot: Snapshot, queries: Sequence[Query], rerank: bool) -> 
         for block in photo_rows(photos, rerank, snapshot.threads):
             scores[single[start : (start := start + len(block))]] = block
     for row in set(range(len(queries))) - set(single):
-        scores[row] = _rank(snapshot, queries[row], rerank, None).scores
+        scores[row] = ranking_of(snapshot, queries[row], rerank, None).scores
     return scores
