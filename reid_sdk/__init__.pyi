@@ -34,6 +34,7 @@ from .gallery.match import Match as Match
 from .gallery.match import Matches as Matches
 from .gallery.query import Query as Query
 from .gallery.sheet import contact_sheet as contact_sheet
+from .gallery.watching import watch as watch
 from .gallery.writing.report import AddReport as AddReport
 from .media.crops import Crop as Crop
 from .media.crops import Crops as Crops

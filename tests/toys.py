@@ -52,6 +52,17 @@ class Blobs(reid_sdk.Detector):
         return [(x, y, x + width, y + height, 0.9) for x, y, width, height, area in boxes if area > 5000]
 
 
+class Elsewhere(Blobs):
+    """Refuses to run in the process that made it."""
+
+    def __init__(self):
+        self.maker = os.getpid()
+
+    def detect(self, frame):
+        assert os.getpid() != self.maker
+        return super().detect(frame)
+
+
 def region_of(pixels, mask=None):
     pixels = np.broadcast_to(np.asarray(pixels, np.uint8), (128, 64, 3))
     labels = np.full((128, 64), TOP, np.uint8) if mask is None else mask.astype(np.uint8) * TOP

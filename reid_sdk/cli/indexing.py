@@ -4,14 +4,16 @@ import os
 import shlex
 import time
 from collections import Counter
+from datetime import timedelta
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 import reid_sdk
 from reid_sdk.cli import shared
 from reid_sdk.cli.shared import DEFAULT_GALLERY, GalleryOption, tell
+from reid_sdk.errors import ReidError
 
 _NAMED = 5
 
@@ -51,6 +53,13 @@ def index(
     restore: Annotated[
         bool, typer.Option("--restore", help="Store people from these files even if they were forgotten.")
     ] = False,
+    watch: Annotated[
+        bool,
+        typer.Option("--watch", help="Keep running, and index each new file in these folders when it is finished."),
+    ] = False,
+    retention: Annotated[
+        str | None, typer.Option(metavar="AGE", help="Forget people who were added longer ago than this: 30d.")
+    ] = None,
     ray: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Extract on the Ray cluster that this machine is a node of.")
     ] = None,
@@ -64,13 +73,18 @@ def index(
 
     started, chosen = time.monotonic(), reid_sdk.Profile.load(profile) if profile else None
     began = None if start is None else moment_in(start)
-    if paths and is_vacant(gallery):
+    age = None if retention is None else shared.age_in(retention)
+    if watch and (not paths or start or restore):
+        raise ReidError("--watch needs a folder, and goes with neither --start nor --restore.")
+    if paths and is_vacant(gallery) and not (watch and all(map(os.path.isdir, paths))):
         check_any_media(paths)
     if detector or detector_model:
         base = (chosen or "default") if is_vacant(gallery) else reid_sdk.Gallery.open(gallery, chosen).registry.profile
         chosen, detect = shared.with_detector(base, detector, detector_model), detect is not False
         reid_sdk.Registry(chosen).detector  # noqa: B018 (a misspelt name must not be stored)
     if not paths:
+        if any(value not in (None, False) for value in (start, rotate, restore, retention)):
+            raise ReidError("--start, --rotate, --restore and --retention need files or folders to index.")
         opened = reid_sdk.Gallery.open(gallery, chosen, channels=channels or (), device=device, threads=threads)
         with shared.progress_bar("Refreshing") as progress:
             opened.refresh(progress)
@@ -79,25 +93,24 @@ def index(
     opened = reid_sdk.Gallery.create(
         gallery, chosen, channels=channels or (), device=device, threads=threads, exist_ok=True
     )
-    with shared.progress_bar("Indexing") as progress:
-        report = opened.add(
-            paths,
-            camera=camera,
-            camera_pattern=camera_pattern,
-            start=began,
-            detect=detect,
-            fps=fps,
-            rotate=rotate,
-            exclude=exclude or (),
-            prune=prune,
-            restore=restore,
-            ray=ray,
-            progress=progress,
-        )
-    _tell_report(report, opened, time.monotonic() - started)
+    options: dict[str, Any] = {
+        "camera": camera, "camera_pattern": camera_pattern, "detect": detect, "fps": fps, "rotate": rotate,
+        "exclude": exclude or (), "prune": prune, "restore": restore, "ray": ray,
+    }  # fmt: skip
+    if watch:
+        tell(f"Watching {', '.join(map(str, paths))}. Press Ctrl-C to stop.")
+        for report in reid_sdk.watch(opened, paths, retention=age, **options):
+            _tell_report(report, opened)
+        return
+    with shared.progress_bars() as bars:
+        files, footage = bars.add("Files"), bars.add("Footage", lambda seconds: str(timedelta(seconds=round(seconds))))
+        report = opened.add(paths, start=began, progress=files, footage=footage, **options)
+    if age is not None:
+        tell(f"Forgot {opened.forget(older_than=age):,} people who were past the retention period.")
+    _tell_report(report, opened, f", in {time.monotonic() - started:.1f} s")
 
 
-def _tell_report(report: reid_sdk.AddReport, gallery: reid_sdk.Gallery, seconds: float) -> None:
+def _tell_report(report: reid_sdk.AddReport, gallery: reid_sdk.Gallery, time_taken: str = "") -> None:
     from reid_sdk.media.kinds import is_video
 
     for path in report.empty[:_NAMED]:
@@ -122,7 +135,7 @@ def _tell_report(report: reid_sdk.AddReport, gallery: reid_sdk.Gallery, seconds:
     }
     others = "".join(f", {count:,} {name}" for name, count in counts.items() if count)
     tell(
-        f"Stored {report.added:,} people from {report.read:,} files{others}, in {seconds:.1f} s. "
+        f"Stored {report.added:,} people from {report.read:,} files{others}{time_taken}. "
         f"{gallery.path} holds {len(gallery):,}."
     )
 

@@ -15,6 +15,7 @@ from reid_sdk.errors import ReidError
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+    from rich.progress import Progress
 
     from reid_sdk.profiles.profile import Profile
 
@@ -81,20 +82,41 @@ def with_detector(profile: str | Profile, name: str | None, model: Path | None) 
     return Profile.load(profile).updated({"detector": choice})
 
 
+class Bars:
+    """Progress bars on a terminal. Each appears when it is first told anything."""
+
+    def __init__(self, display: Progress) -> None:
+        self._display = display
+
+    def add(self, label: str, amount: Callable[[float], str] = "{:,}".format) -> Callable[[float, float], None]:
+        task = self._display.add_task(label, total=None, visible=False, counts="")
+
+        def update(done: float, total: float) -> None:
+            counts = f"{amount(done)} of {amount(total)}"
+            self._display.update(task, completed=done, total=total, counts=counts, visible=True)
+
+        return update
+
+
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bars() -> Iterator[Bars]:
     from rich import progress
     from rich.console import Console
 
     columns = (
-        label,
+        "{task.description}",
         progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TimeElapsedColumn(),
+        "{task.fields[counts]},",
         progress.TimeRemainingColumn(),
+        "left",
     )
     with progress.Progress(
         *columns, console=Console(stderr=True), transient=True, refresh_per_second=4, disable=not sys.stderr.isatty()
-    ) as bar:
-        task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    ) as display:
+        yield Bars(display)
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    with progress_bars() as bars:
+        yield bars.add(label)

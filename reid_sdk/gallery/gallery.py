@@ -26,7 +26,7 @@ from reid_sdk.gallery.summary import summarise
 from reid_sdk.gallery.writing import clocks, erasing
 from reid_sdk.gallery.writing.indexing import Indexer
 from reid_sdk.gallery.writing.refresh import refresh
-from reid_sdk.gallery.writing.report import AddReport, Progress
+from reid_sdk.gallery.writing.report import AddReport, FootageProgress, Progress
 from reid_sdk.gallery.writing.request import Request
 from reid_sdk.gallery.writing.session import changing, derive
 from reid_sdk.media.images import PathLike
@@ -198,6 +198,7 @@ class Gallery:
         restore: bool = False,
         ray: str | None = None,
         progress: Progress | None = None,
+        footage: FootageProgress | None = None,
     ) -> AddReport:
         """Store files, folders, RGB arrays, PIL images or descriptors. What is stored and unchanged is passed over.
 
@@ -207,7 +208,7 @@ class Gallery:
         """
         request = Request(
             as_list(items), ids, metadata, camera, camera_pattern, boxes, start,
-            detect, fps, rotate, list(map(os.fspath, as_list(exclude))), prune, restore, ray,
+            detect, fps, rotate, list(map(os.fspath, as_list(exclude))), prune, restore, ray, footage,
         )  # fmt: skip
         with self._changing() as now:
             indexer = Indexer(now.store, now.registry, request, now.threads, progress)

@@ -37,6 +37,9 @@ class Transaction:
             self.dataset.delete(rows_of(stored))
         self.ledger.delete("sources", (source.source for source in sources))
 
+    def delete_tracks_from(self, source: Source, seconds: float) -> None:
+        self.dataset.delete(f"{rows_of([source.source])} AND `start` >= {seconds:f}")
+
     def log(self, sources: Collection[Source]) -> None:
         """Record what their rows do not say."""
         self.ledger.write("sources", {one.source: one.record() for one in sources if one.is_in_ledger})

@@ -1,22 +1,70 @@
 """Runs indexing jobs on a Ray cluster. Only the machine that writes the gallery needs to see the files."""
 
+import os
 import socket
-from collections.abc import Iterable, Iterator, Sequence
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import Any
 
 from reid_sdk._support.pace import Pace
 from reid_sdk._support.parallel import thread_map
 from reid_sdk.errors import ImageError, PluginError, ReidError, needs_extra
+from reid_sdk.extractor import Extractor
 from reid_sdk.gallery.writing import jobs
 from reid_sdk.gallery.writing.jobs import Job, Outcome
+from reid_sdk.gallery.writing.tracking import Track
+from reid_sdk.gallery.writing.video_jobs import Tracker, VideoJob
 from reid_sdk.media import images
 from reid_sdk.profiles.registry import Registry
 
 _RETRIES = 5
+_PIECE_BYTES = 2**25
+Tracked = tuple[list[Track], list[str]]
+"""A video's tracks, and the notes on what was passed over in it."""
 
 
-def run_on_ray(registry: Registry, pending: Iterable[Job], pace: Pace, address: str) -> Iterator[Outcome]:
+class Cluster:
+    def __init__(self, ray: Any, registry: Registry) -> None:
+        self._ray, self._columns = ray, registry.columns
+        self._task = ray.remote(num_gpus=0.25 if registry.device == "cuda" else 0, max_retries=_RETRIES)(_work)
+        self._recipe = ray.put(ray.cloudpickle.dumps(registry))
+        self._cores = int(ray.cluster_resources().get("CPU", 1))
+
+    def _call[Result](self, work: Callable[..., Result], *arguments: object) -> Result:
+        result: Result | ReidError = self._ray.get(self._task.remote(self._recipe, self._columns, work, *arguments))
+        if isinstance(result, ReidError):
+            raise result
+        return result
+
+    def outcomes_of(self, pending: Iterable[Job], pace: Pace) -> Iterator[Outcome]:
+        def run(batch: Sequence[Job]) -> Outcome:
+            for job in batch:
+                if job.item is None and not job.problem:
+                    with suppress(ImageError):  # the worker meets the same error, and reports it
+                        job.item = images.read_bytes(job.name)
+            return self._call(jobs.run, batch)
+
+        # These threads mostly wait: two for each of the cluster's cores keep it busy.
+        return thread_map(pace.timing(run), pace.batches(pending), 2 * self._cores)
+
+    def tracks_of(self, videos: Iterable[VideoJob]) -> Iterator[tuple[VideoJob, Tracked | ImageError]]:
+        """Each video goes to one worker, in pieces, so that neither side holds it all in memory."""
+
+        def run(one: VideoJob) -> tuple[VideoJob, Tracked | ImageError]:
+            try:
+                with open(one.job.name, "rb") as file:
+                    pieces = [self._ray.put(piece) for piece in iter(partial(file.read, _PIECE_BYTES), b"")]
+                return one, self._call(_track, one.tracker, os.path.basename(one.job.name), pieces)
+            except (ImageError, OSError) as error:
+                return one, ImageError(str(error))
+
+        return thread_map(run, videos, self._cores)
+
+
+@contextmanager
+def connected(registry: Registry, address: str) -> Iterator[Cluster]:
     with needs_extra("ray", "Indexing on Ray"):
         import ray
     started_here = not ray.is_initialized()
@@ -26,26 +74,12 @@ def run_on_ray(registry: Registry, pending: Iterable[Job], pace: Pace, address: 
             with _keeping_loopback(address):
                 ray.init(address, log_to_driver=False, configure_logging=False)
         except (ConnectionError, ValueError, RuntimeError) as error:
-            raise ReidError(f"Cannot connect to Ray at {address}: {error}") from error
+            raise ReidError(
+                f"Cannot connect to Ray at {address}: {error} This machine must be a node of the cluster; "
+                f"join it with: ray start --address {address} --num-cpus 0"
+            ) from error
     try:
-        task = ray.remote(num_gpus=0.25 if registry.device == "cuda" else 0, max_retries=_RETRIES)(_work)
-        recipe = ray.put(ray.cloudpickle.dumps(registry))
-        columns = registry.columns
-
-        def run_remotely(batch: Sequence[Job]) -> Outcome | ReidError:
-            for job in batch:
-                if job.item is None and not job.problem:
-                    with suppress(ImageError):  # the worker meets the same error, and reports it
-                        job.item = images.read_bytes(job.name)
-            return ray.get(task.remote(recipe, columns, batch))
-
-        # These threads mostly wait: two for each of the cluster's cores keep it busy.
-        for outcome in thread_map(
-            pace.timing(run_remotely), pace.batches(pending), 2 * int(ray.cluster_resources().get("CPU", 1))
-        ):
-            if isinstance(outcome, ReidError):
-                raise outcome
-            yield outcome
+        yield Cluster(ray, registry)
     except ray.exceptions.RayError as error:
         raise ReidError(f"Ray failed; run the same command again to carry on. {error}") from error
     finally:
@@ -87,7 +121,7 @@ def _registry(recipe: bytes) -> Registry:
     return registry
 
 
-def _work(recipe: bytes, columns: list[str], batch: Sequence[Job]) -> Outcome | ReidError:
+def _work(recipe: bytes, columns: list[str], work: Callable[..., object], *arguments: object) -> object:
     try:
         registry = _registry(recipe)
         registry.require_all_channels()
@@ -95,6 +129,16 @@ def _work(recipe: bytes, columns: list[str], batch: Sequence[Job]) -> Outcome | 
             raise PluginError(
                 f"A Ray worker has another version of {', '.join(sorted(differing))}. Install the same everywhere."
             )
-        return jobs.run(registry, batch)
+        return work(registry, *arguments)
     except ReidError as error:  # returned, since Ray would bury the message in a traceback
         return error
+
+
+def _track(registry: Registry, tracker: Tracker, name: str, pieces: list[Any]) -> Tracked:
+    import ray
+
+    with tempfile.TemporaryDirectory() as scratch:
+        with open(path := os.path.join(scratch, name), "wb") as file:
+            file.writelines(map(ray.get, pieces))
+        notes: list[str] = []
+        return list(tracker(path, Extractor(registry), threads=1, report=notes.append)), notes

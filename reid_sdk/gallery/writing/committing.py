@@ -27,7 +27,8 @@ class Committer:
         self._tables: list[pa.Table] = []
         self._jobs: dict[str, Job] = {}
         self._failed: list[Source] = []
-        self._under_way: set[str] = set()
+        self._videos: dict[str, Source] = {}  # as each last stood
+        self._committed_videos: set[str] = set()
         self._last_commit = time.monotonic()
 
     def take(self, outcome: Outcome) -> None:
@@ -37,6 +38,8 @@ class Committer:
                 self._skip(job, job.problem)
             else:
                 self._jobs[job.source.source] = job
+                if job.source.is_video:
+                    self._videos[job.source.source] = job.source
         if sum(map(len, self._tables)) >= COMMIT_ROWS or time.monotonic() - self._last_commit > _COMMIT_SECONDS:
             self.commit()
 
@@ -44,6 +47,11 @@ class Committer:
         """What was stored of it stays."""
         _log.warning("Skipped %s: %s.", job.name, problem.removesuffix("."))
         self.report.skipped.append((job.name, problem))
+        if under_way := self._videos.get(job.source.source):  # it can be resumed
+            self._jobs[job.source.source] = replace(
+                job, source=replace(under_way, log=replace(under_way.log, problem=problem))
+            )
+            return
         kept = job.known or replace(job.source, stamp=None, content=None, people=0)
         if kept.path == job.name and kept.log.problem != problem:
             self._failed.append(replace(kept, log=replace(kept.log, problem=problem)))
@@ -57,7 +65,7 @@ class Committer:
         people = pa.concat_tables([self._empty, *(table.select(self._empty.column_names) for table in tables)])
         people = people.filter(pc.field("source").isin(pa.array([job.source.source for job in jobs], pa.string())))
         people, buried = self._without_forgotten(people, jobs)
-        first = [job for job in jobs if job.source.source not in self._under_way]
+        first = [job for job in jobs if job.source.source not in self._committed_videos]
         replaced = [job.known for job in first if job.known and job.resume_at is None]
         outdated = [job.known for job in first if job.known and job.known.content != job.source.content]
         caches.drop_those_holding([*outdated, *dropped], self.store.folder)
@@ -65,6 +73,9 @@ class Committer:
         with self.store.transaction() as transaction:
             transaction.delete_sources([*replaced, *dropped])
             transaction.relabel([*relabelled, *(job.source for job in first if _is_resumed_and_relabelled(job))])
+            for job in first:
+                if job.resume_at is not None:
+                    transaction.delete_tracks_from(job.source, job.resume_at)
             transaction.append(people)
             transaction.log([*failed, *(job.source for job in read if job.source.path)])
             for job in jobs:
@@ -72,7 +83,7 @@ class Committer:
                     tombstones.bury_file(transaction.ledger, job.source)
             if self.planner.request.restore:
                 tombstones.dig_up(transaction.ledger, [job.source for job in jobs], people)
-        self._under_way |= {job.source.source for job in read if job.source.is_video}
+        self._committed_videos |= {job.source.source for job in read if job.source.is_video}
         self._count(read, len(people), len(buried))
         self._last_commit = time.monotonic()
 

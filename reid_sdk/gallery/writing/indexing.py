@@ -1,7 +1,7 @@
 """One call of `Gallery.add`, under the writer's lock."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from reid_sdk._support.pace import Pace
@@ -11,7 +11,9 @@ from reid_sdk.extraction import pipeline
 from reid_sdk.gallery.storage.snapshot import Snapshot
 from reid_sdk.gallery.storage.store import Store
 from reid_sdk.gallery.writing import caches, jobs
+from reid_sdk.gallery.writing.cluster import connected
 from reid_sdk.gallery.writing.committing import Committer
+from reid_sdk.gallery.writing.footage import Footage
 from reid_sdk.gallery.writing.jobs import Job, Outcome
 from reid_sdk.gallery.writing.moves import find_moves
 from reid_sdk.gallery.writing.planning import Planner
@@ -79,13 +81,19 @@ class Indexer:
     def _read(self) -> None:
         planner = Planner(self._latest(), self.request, self.survey, self.report)
         committer, done, unchecked = Committer(self._latest(), planner, self.forgotten), 0, list[str]()
+
+        def take(outcome: Outcome) -> None:
+            nonlocal done
+            committer.take(outcome)
+            finished = sum(bool(job.problem) or job.source.log.resume_at is None for job in outcome.jobs)
+            done += finished
+            unchecked.extend(job.name for job in outcome.jobs if job.is_unchecked_photo)
+            if finished or outcome.tables:
+                self.progress(min(done + planner.passed_over, self._total), self._total)
+
         self.progress(0, self._total)
         try:
-            for outcome in self._outcomes(planner):
-                committer.take(outcome)
-                done += sum(bool(job.problem) or job.source.log.resume_at is None for job in outcome.jobs)
-                unchecked += [job.name for job in outcome.jobs if job.is_unchecked_photo]
-                self.progress(min(done + planner.passed_over, self._total), self._total)
+            self._run_jobs(planner, take)
         finally:
             committer.commit()
         self.progress(self._total, self._total)
@@ -102,7 +110,7 @@ class Indexer:
                 unchecked[0],
             )
 
-    def _outcomes(self, planner: Planner) -> Iterator[Outcome]:
+    def _run_jobs(self, planner: Planner, take: Callable[[Outcome], None]) -> None:
         videos: list[Job] = []
 
         def pictures() -> Iterator[Job]:
@@ -113,14 +121,15 @@ class Indexer:
                     yield job
 
         pace = Pace(min(pipeline.BATCH, self._total // self.threads + 1))
+        footage = Footage(self._latest(), self.forgotten, take, self.request.footage)
         if self.request.ray:
-            from reid_sdk.gallery.writing.cluster import run_on_ray
-
-            yield from run_on_ray(self.registry, pictures(), pace, self.request.ray)
-        else:
-            work = pace.timing(partial(jobs.run, self.registry))
-            yield from thread_map(work, pace.batches(pictures()), self.threads)
-        for job in videos:
-            from reid_sdk.gallery.writing.video_jobs import run_video
-
-            yield from run_video(self._latest(), job, self.forgotten, self.threads)
+            with connected(self.registry, self.request.ray) as cluster:
+                for outcome in cluster.outcomes_of(pictures(), pace):
+                    take(outcome)
+                footage.run_on(cluster, videos)
+            return
+        for outcome in thread_map(
+            pace.timing(partial(jobs.run, self.registry)), pace.batches(pictures()), self.threads
+        ):
+            take(outcome)
+        footage.run_here(videos, self.threads)

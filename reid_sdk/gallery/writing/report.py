@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 Progress = Callable[[int, int], None]
 """Called with the number of sources done, and their total."""
+FootageProgress = Callable[[float, float], None]
+"""Called with the seconds of video done, and their total."""
 
 
 @dataclass

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from reid_sdk.errors import ReidError
+from reid_sdk.gallery.writing.report import FootageProgress
 from reid_sdk.media.crops import box_rows
 
 
@@ -41,6 +42,7 @@ class Request:
     prune: bool = False
     restore: bool = False
     ray: str | None = None
+    footage: FootageProgress | None = None
 
     def __post_init__(self) -> None:
         try:

@@ -27,6 +27,16 @@ class Part(NamedTuple):
     rotate: int = 0
 
 
+def parts_in(people: Sequence[Row], rotate: int) -> list[Part]:
+    tracks: dict[object, list[Row]] = {}
+    for person in people:
+        tracks.setdefault(person["track"] or person["id"], []).append(person)
+    return [
+        Part(rows[0]["start"], rows[0]["end"], [(row["time"], row["box"]) for row in rows], rotate)
+        for rows in tracks.values()
+    ]
+
+
 def _file_key(content: str | None) -> str:
     return digest(f"file {content}".encode())
 
@@ -54,13 +64,7 @@ def bury(ledger: Ledger, source: Source, people: Sequence[Row]) -> None:
         bury_file(ledger, source)
         parts = [Part(0, max(person["end"] for person in people), [])] if source.is_video and people else []
     else:
-        tracks: dict[object, list[Row]] = {}
-        for person in people:
-            tracks.setdefault(person["track"] or person["id"], []).append(person)
-        parts = [
-            Part(rows[0]["start"], rows[0]["end"], [(row["time"], row["box"]) for row in rows], source.reading.rotate)
-            for rows in tracks.values()
-        ]
+        parts = parts_in(people, source.reading.rotate)
     if parts:
         key = _parts_keys(source)[0]
         ledger.write("forgotten", {key: [*ledger.read("forgotten", [key]).get(key, []), *parts]})

@@ -6,15 +6,17 @@ import socket
 import numpy as np
 import pytest
 from support import ROOT
-from toys import Mortal
+from toys import BLOBS, Blobs, Elsewhere, Mortal
+from videos import walk, write_video
 
 from reid_sdk import Gallery, Query, ReidError
 
 pytest.importorskip("ray")
 
 
-@pytest.fixture
-def cluster(monkeypatch):
+@pytest.fixture(scope="module")
+def cluster():
+    monkeypatch = pytest.MonkeyPatch()
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
     monkeypatch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # makes Ray take 127.0.0.1 as its own address
     monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests"), prepend=os.pathsep)
@@ -30,6 +32,7 @@ def cluster(monkeypatch):
         started.add_node(**node)
     yield started
     started.shutdown()
+    monkeypatch.undo()
 
 
 def test_ray_gives_the_local_result_though_a_worker_dies(cluster, figures, red, tmp_path):
@@ -45,6 +48,14 @@ def test_ray_gives_the_local_result_though_a_worker_dies(cluster, figures, red, 
     assert (tmp_path / "killed").exists()
     assert (reports[0], galleries[0].paths) == (reports[1], galleries[1].paths)
     assert np.array_equal(*(gallery.score_matrix([Query(images=[red]), Query("red top")]) for gallery in galleries))
+
+
+def test_videos_go_to_the_cluster_too(cluster, people, tmp_path):
+    videos = [write_video(tmp_path / f"{frames}.mp4", walk(people)[:frames]) for frames in (40, 25)]
+    local, remote = (Gallery.create(tmp_path / name, BLOBS, plugins=[Elsewhere()]) for name in ("local", "ray"))
+    remote.add(videos, ray=cluster.address)
+    Gallery.open(local.path, plugins=[Blobs()]).add(videos)
+    assert remote.search("red shirt") == local.search("red shirt") != []
 
 
 def test_a_cluster_that_is_down(empty, few):
