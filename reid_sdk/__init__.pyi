@@ -15,6 +15,7 @@ from .core.regions import members as members
 from .core.regions import region_mask as region_mask
 from .core.vectors import Vectors as Vectors
 from .errors import DatasetError as DatasetError
+from .errors import DecisionError as DecisionError
 from .errors import GalleryError as GalleryError
 from .errors import ImageError as ImageError
 from .errors import ModelError as ModelError
@@ -34,6 +35,7 @@ from .gallery.match import Match as Match
 from .gallery.match import Matches as Matches
 from .gallery.query import Query as Query
 from .gallery.sheet import contact_sheet as contact_sheet
+from .gallery.storage.decisions import Decision as Decision
 from .gallery.watching import watch as watch
 from .gallery.writing.report import AddReport as AddReport
 from .media.crops import Crop as Crop

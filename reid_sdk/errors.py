@@ -49,6 +49,10 @@ class UnknownPersonError(GalleryError):
     """A gallery has nobody with that id."""
 
 
+class DecisionError(ReidError):
+    """A decision on two sightings contradicts what is certain."""
+
+
 class DatasetError(ReidError):
     """An evaluation data set cannot be read."""
 

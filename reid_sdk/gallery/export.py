@@ -13,12 +13,15 @@ if TYPE_CHECKING:
     from reid_sdk.text.understanding import Understanding
 
 _COLUMNS = ("rank", "score", "path", "id", "camera", "box", "time", "start", "end", "metadata", "when")
+_EXTRA_COLUMNS = ("likely", "sightings")
 
 
 def _cell(value: object) -> object:
     """A spreadsheet would run text that starts like a formula."""
     if isinstance(value, tuple):
         return " ".join(map(str, value))
+    if isinstance(value, list):
+        return json.dumps([sighting.id for sighting in value], ensure_ascii=False)
     if isinstance(value, datetime):
         return value.isoformat()
     if isinstance(value, dict):
@@ -30,14 +33,16 @@ def _cell(value: object) -> object:
 
 
 def to_csv(matches: Iterable[Match]) -> str:
-    text = io.StringIO()
+    """Matches from `follow` have a column `likely`, and groups a column `sightings`, which lists the others' ids."""
+    matches, text = list(matches), io.StringIO()
+    columns = [*_COLUMNS, *(name for name in _EXTRA_COLUMNS if matches and name in matches[0].model_fields_set)]
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    writer.writerow(_COLUMNS)
-    writer.writerows([_cell(getattr(match, column)) for column in _COLUMNS] for match in matches)
+    writer.writerow(columns)
+    writer.writerows([_cell(getattr(match, column)) for column in columns] for match in matches)
     return text.getvalue()
 
 
-def to_json(matches: Matches, understood: Understanding | None, explain: bool | str = False) -> dict[str, Any]:
+def to_json(matches: Matches, understood: Understanding | None = None, explain: bool | str = False) -> dict[str, Any]:
     """`explain` may be the id of the one match to explain."""
     asked = understood.as_dict() if understood else {"query": None, "clauses": [], "ignored": []}
     results = [match.as_dict(explain in (True, match.id)) for match in matches]

@@ -13,17 +13,19 @@ import numpy as np
 from reid_sdk.errors import GalleryError
 from reid_sdk.extraction.parsing import Parsing
 from reid_sdk.extractor import Extractor
-from reid_sdk.gallery import pictures, searching
+from reid_sdk.gallery import following, pictures, searching
 from reid_sdk.gallery.filters import Filters, Moment, check_cameras
+from reid_sdk.gallery.groups import groups_of
 from reid_sdk.gallery.handover.clip import Cut
 from reid_sdk.gallery.handover.report import report
 from reid_sdk.gallery.latest import Latest
 from reid_sdk.gallery.match import Match, Matches, Person
 from reid_sdk.gallery.opening import Opening
 from reid_sdk.gallery.query import Query, as_list
+from reid_sdk.gallery.storage.decisions import Decision
 from reid_sdk.gallery.storage.snapshot import Snapshot
 from reid_sdk.gallery.summary import summarise
-from reid_sdk.gallery.writing import clocks, erasing
+from reid_sdk.gallery.writing import clocks, deciding, erasing
 from reid_sdk.gallery.writing.indexing import Indexer
 from reid_sdk.gallery.writing.refresh import refresh
 from reid_sdk.gallery.writing.report import AddReport, FootageProgress, Progress
@@ -151,6 +153,8 @@ class Gallery:
         camera: str | None = None,
         strict: bool = False,
         top: int = 10,
+        offset: int = 0,
+        group: bool = False,
         rerank: bool = False,
         min_score: float = 0.0,
         cameras: str | Sequence[str] = (),
@@ -162,11 +166,31 @@ class Gallery:
 
         `camera` is where the photos were taken. `cameras`, `where` (metadata values), and `after` and `before`
         (a date and time, or seconds into a video) narrow who is searched. With those alone, it lists who was there.
+        With `group`, there is one match for each group. `offset` passes over so many of the first results.
         """
         query = text if isinstance(text, Query) else Query(text, images=images, like=like, camera=camera)
         query = query.model_copy(update={"strict": True}) if strict else query
         filters = Filters([str(one) for one in as_list(cameras)], where or {}, after, before)
-        return searching.search(self._latest, searching.Search(query, filters, top, rerank, min_score))
+        return searching.search(self._latest, searching.Search(query, filters, top, rerank, min_score, group, offset))
+
+    def groups(self) -> np.ndarray:
+        """A number for each of `ids`. A group is a suggestion that the clothes match, never an identity."""
+        return self._latest.read(groups_of).copy()
+
+    def follow(
+        self, id: str, *, cameras: str | Sequence[str] = (), after: Moment | None = None, before: Moment | None = None
+    ) -> Matches:
+        """This sighting and the others that may be of the same person, in time order, each marked `likely` or not."""
+        filters = Filters([str(one) for one in as_list(cameras)], {}, after, before)
+        return following.follow(self._latest, id, filters)
+
+    def decisions(self) -> list[Decision]:
+        """The oldest first."""
+        return self._latest.read(deciding.decisions)
+
+    def embeddings(self) -> np.ndarray:
+        """A calibrated unit vector for each of `ids`. Compare them only with each other."""
+        return self._latest.read(lambda now: now.embeddings(now.candidates))
 
     def score_matrix(self, queries: Sequence[Query], rerank: bool = False) -> np.ndarray:
         """(queries, people) scores. Each row is what `search` gives that query alone."""
@@ -234,6 +258,11 @@ class Gallery:
         with self._changing() as now:
             added_before = None if older_than is None else time.time() - older_than.total_seconds()
             return erasing.forget(now, as_list(paths), [str(one) for one in as_list(ids)], added_before)
+
+    def decide(self, first_id: str, second_id: str, same: bool | None) -> None:
+        """Say that two sightings are the same person, or are not. Groups obey this. None undoes the decision."""
+        with self._changing() as now:
+            deciding.decide(now, first_id, second_id, same)
 
     def set_clock(self, camera: str | None, *, shift: timedelta | None = None, zone: str | None = None) -> None:
         """Correct a camera's times, past and future: add `shift` to them, and say which time zone they are in.

@@ -41,6 +41,10 @@ class Person(BaseModel):
 class Match(Person):
     rank: int
     score: float
+    sightings: list[Match] = []
+    """In a grouped search, the group's other sightings, in time order. Their ranks count within this list."""
+    likely: bool | None = None
+    """From `follow`: True if it is in the person's group, and False if it is merely possible."""
     _explain: Callable[[], Explanation] = PrivateAttr()
 
     @cached_property
@@ -48,9 +52,17 @@ class Match(Person):
         """Worked out when first read."""
         return self._explain()
 
+    @property
+    def is_group(self) -> bool:
+        """Whether it comes from a grouped search, even with no other sightings."""
+        return "sightings" in self.model_fields_set
+
     def as_dict(self, explain: bool = False) -> dict[str, Any]:
         """Plain data for JSON. Fields that do not apply are left out."""
-        fields = {"rank": self.rank, "path": self.path, "score": self.score} | self.model_dump(exclude_defaults=True)
+        fields: dict[str, Any] = {"rank": self.rank, "path": self.path, "score": self.score}
+        fields |= self.model_dump(exclude_defaults=True, exclude={"sightings"})
+        if self.is_group:
+            fields["sightings"] = [sighting.as_dict() for sighting in self.sightings]
         return fields | {"explanation": self.explanation.model_dump()} if explain else fields
 
     def __eq__(self, other: object) -> bool:

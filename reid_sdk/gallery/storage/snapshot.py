@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
@@ -11,9 +12,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from reid_sdk._support.parallel import thread_dict
 from reid_sdk.core.vectors import Features, Key, Vectors
 from reid_sdk.errors import GalleryError, UnknownPersonError
-from reid_sdk.gallery.storage import derived, manifest, rows, sources, stored_calibration, stored_look_alikes
+from reid_sdk.gallery.storage import (
+    decisions,
+    derived,
+    manifest,
+    rows,
+    sightings,
+    sources,
+    stored_calibration,
+    stored_look_alikes,
+)
 from reid_sdk.gallery.storage.ledger import Table
 from reid_sdk.gallery.storage.sources import Source, Sources
 from reid_sdk.gallery.storage.store import Store
@@ -21,6 +32,7 @@ from reid_sdk.gallery.storage.timeline import Timeline
 from reid_sdk.profiles.registry import Registry
 from reid_sdk.scoring.calibration import NO_CAMERA, UNCALIBRATED, Calibration, sample_rows
 from reid_sdk.scoring.candidates import Candidates, fit_calibration
+from reid_sdk.scoring.embedding import embedding_keys, joined
 from reid_sdk.scoring.look_alikes import LEAST_PEOPLE, LookAlikes
 from reid_sdk.scoring.ranking import in_words
 
@@ -39,6 +51,15 @@ class Snapshot:
         self.dataset, self._state = store.committed()
         self.size: int = self.dataset.count_rows()
         self._columns = set(self.dataset.schema.names)
+        self._results: dict[object, Any] = {}
+        self._lock = threading.RLock()
+
+    def once[Result](self, work: Callable[[Snapshot], Result]) -> Result:
+        """The result of costly work on this version. Other threads that want it wait for the first."""
+        with self._lock:
+            if work not in self._results:
+                self._results[work] = work(self)
+            return self._results[work]
 
     def is_current(self) -> bool:
         with self.store.reading():
@@ -176,6 +197,11 @@ class Snapshot:
         cameras = self.cameras[block.start : block.stop]
         return Candidates(self.registry, partial(self.scan, block=block), cameras, lambda: self.calibration)
 
+    def embeddings(self, candidates: Candidates) -> np.ndarray:
+        """One calibrated unit vector for each."""
+        features = thread_dict(candidates.__getitem__, embedding_keys(self.registry), self.threads)
+        return joined(features, self.registry.photo_weights)
+
     @cached_property
     def digests(self) -> np.ndarray:
         return np.asarray(self.read("digest")["digest"].to_numpy())
@@ -238,6 +264,20 @@ class Snapshot:
         )
         tracks = self.people["track"].fill_null(-1).to_numpy()
         return np.where(tracks < 0, -1 - np.arange(self.size), (videos << 32) + tracks)
+
+    @cached_property
+    def sightings(self) -> sightings.Sightings:
+        return sightings.Sightings(self.read(*sightings.COLUMNS), self.tracks)
+
+    @cached_property
+    def decided(self) -> dict[str, decisions.Pair]:
+        """The decisions that are in force, by their keys in the ledger."""
+        records = decisions.records_in(self.records("decisions"))
+        return decisions.located(records, self.read(*decisions.ANCHOR_COLUMNS)) if records else {}
+
+    @cached_property
+    def certainties(self) -> decisions.Certainties:
+        return decisions.Certainties(self.sightings, list(self.decided.values()))
 
     def count_sightings(self, marked: np.ndarray) -> int:
         """Among the rows that are marked. The crops of one track are one sighting."""

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from reid_sdk.gallery.storage.rows import Row
 from reid_sdk.gallery.storage.snapshot import Snapshot
 from reid_sdk.gallery.storage.sources import Source
-from reid_sdk.gallery.writing import caches, tombstones
+from reid_sdk.gallery.writing import caches, deciding, tombstones
 from reid_sdk.media import files
 from reid_sdk.media.images import PathLike
 
@@ -62,5 +62,6 @@ def _erase(snapshot: Snapshot, sources: list[Source], rows_of: dict[str, list[in
             for source in some:
                 tombstones.bury(transaction.ledger, source, people[source.source])
         transaction.delete_rows(ids)
+        deciding.drop_those_about(transaction.ledger, ids)
         emptied = [source for source in sources if len(rows_of[source.source]) == source.people]
         transaction.ledger.delete("sources", (source.source for source in emptied))

@@ -5,8 +5,6 @@ from math import ceil
 
 import numpy as np
 
-from reid_sdk._support.parallel import thread_map
-from reid_sdk.core.vectors import Key, unit
 from reid_sdk.gallery.storage import derived, stored_look_alikes
 from reid_sdk.gallery.storage.snapshot import Snapshot
 from reid_sdk.plugin.presence import Presence
@@ -26,20 +24,11 @@ def link(snapshot: Snapshot) -> None:
     ends = np.linspace(first, snapshot.size, ceil((snapshot.size - first) / BLOCK) + 1, dtype=int)
     for block in (range(start, stop) for start, stop in pairwise(ends.tolist())):
         order = np.argsort(snapshot.digests[block], kind="stable")  # so that file names have no say
-        found = LookAlikes.among(_vectors(snapshot, block)[order], _kinds(snapshot, block)[order], snapshot.threads)
+        vectors = snapshot.embeddings(snapshot.candidates_in(block))[order]
+        found = LookAlikes.among(vectors, _kinds(snapshot, block)[order], snapshot.threads)
         rows = block.start + order
         look_alikes.rows[rows], look_alikes.weights[rows] = rows[found.rows], found.weights
     stored_look_alikes.save(snapshot.store.folder, snapshot.registry, look_alikes, snapshot.row_keys)
-
-
-def _vectors(snapshot: Snapshot, block: range) -> np.ndarray:
-    registry = snapshot.registry
-
-    def weighted(key: Key) -> np.ndarray:
-        vectors = snapshot.candidates_in(block)[key]
-        return vectors.values * (vectors.present[:, None] * np.float32(registry.photo_weights[key] ** 0.5))
-
-    return unit(np.hstack(list(thread_map(weighted, registry.embeddings, snapshot.threads))))
 
 
 def _kinds(snapshot: Snapshot, block: range) -> np.ndarray:

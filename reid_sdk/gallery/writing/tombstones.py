@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
 import pyarrow as pa
 
 from reid_sdk._support.digests import digest
@@ -13,8 +12,7 @@ from reid_sdk.gallery.storage.rows import Row
 from reid_sdk.gallery.storage.sources import Source
 from reid_sdk.gallery.storage.store import Store
 from reid_sdk.gallery.writing.survey import File
-
-_SAME_PERSON = 0.5  # the overlap, as intersection over union, at which two boxes in one photo hold one person
+from reid_sdk.media.crops import SAME_PERSON_OVERLAP, overlap
 
 
 class Part(NamedTuple):
@@ -125,12 +123,8 @@ class Tombstones:
         }
         return [
             (bool(row["path"]) and row["source"] not in kept and _crop_key(row["thumbnail"]) in crops)
-            or any(row["box"] and _overlap(row["box"], box) > _SAME_PERSON for box in boxes.get(row["source"], ()))
+            or any(
+                row["box"] and overlap(row["box"], box) > SAME_PERSON_OVERLAP for box in boxes.get(row["source"], ())
+            )
             for row in rows
         ]
-
-
-def _overlap(first: Sequence[int], second: Sequence[int]) -> float:
-    boxes = np.array([first, second])
-    shared = (boxes[:, 2:].min(axis=0) - boxes[:, :2].max(axis=0)).clip(0).prod()
-    return float(shared / ((boxes[:, 2:] - boxes[:, :2]).prod(axis=1).sum() - shared))
