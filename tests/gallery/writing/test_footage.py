@@ -13,7 +13,7 @@ def long_video(people, tmp_path_factory):
 
     def frame(step):
         red = [(people[0], 8 * (step % 40))] * (step % 40 < 20)
-        yellow = [(people[1], 400 + 2 * (step % 40))] * (30 <= step <= 62 or 80 <= step <= 115)
+        yellow = [(people[1], 300 + 5 * ((step - 30) % 50))] * (30 <= step <= 62 or 80 <= step <= 115)
         return scene(*red, *yellow)
 
     return write_video(tmp_path_factory.mktemp("long") / "hall.mp4", [(step / 5, frame(step)) for step in range(140)])
