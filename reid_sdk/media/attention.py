@@ -11,6 +11,7 @@ from reid_sdk.media.motion import Motion, glance
 
 _WHOLE_FRAME, _NOWHERE = np.array([[0.0, 0.0, 1.0, 1.0]]), np.zeros((0, 4))
 _LOOK_AGAIN_SECONDS = 1.0  # the detector may miss someone in the very frame in which they stop
+_TRAIL_SECONDS = 30
 _LOOK_ANYWAY_SECONDS, _SURVEY_SECONDS = 60, 300
 
 
@@ -32,7 +33,7 @@ class Attention:
         self.changed_at = -math.inf
         self._look_always = look_always
         self._looked_at = self._surveyed_at = -math.inf
-        self._lingering = np.zeros((0, 5))  # boxes, with the times at which they changed
+        self._trails = np.zeros((0, 5))  # where each moving thing last changed the picture, and when
 
     def is_due(self, time: float) -> bool:
         return time - self._looked_at >= _LOOK_ANYWAY_SECONDS or time - self.changed_at <= _LOOK_AGAIN_SECONDS
@@ -47,11 +48,13 @@ class Attention:
         if changed is None:
             return self._everywhere(frame)
         changed, is_strong = frame.upright_boxes(changed[:, :4]), changed[:, 4] > 0
-        is_recent = time - self._lingering[:, 4] <= _LOOK_AGAIN_SECONDS
-        has_moved_on = shared_areas(self._lingering, changed[is_strong]).any(axis=1)
-        fresh = np.column_stack([changed, np.full(len(changed), time)])[is_strong]
-        self._lingering = np.vstack([fresh, self._lingering[is_recent & ~has_moved_on]])
-        return Sample(time, frame, changed, self._lingering[:, :4], self._starts_survey(time, _SURVEY_SECONDS))
+        trails = self._trails[time - self._trails[:, 4] <= _TRAIL_SECONDS]
+        touching = shared_areas(changed, trails) > 0
+        # Someone who moves slowly makes only faint changes, but makes them where they arrived.
+        fresh = np.insert(changed, 4, time, axis=1)[is_strong | touching.any(axis=1)]
+        self._trails = np.vstack([fresh, trails[~touching.any(axis=0)]])
+        recent = self._trails[time - self._trails[:, 4] <= _LOOK_AGAIN_SECONDS, :4]
+        return Sample(time, frame, changed, recent, self._starts_survey(time, _SURVEY_SECONDS))
 
     def _everywhere(self, frame: Decoded) -> Sample:
         return Sample(frame.time, frame, _WHOLE_FRAME, _NOWHERE, self._starts_survey(frame.time, _LOOK_AGAIN_SECONDS))

@@ -9,13 +9,14 @@ import numpy as np
 from reid_sdk.core.boxes import grown, shared_areas, sizes
 
 _LEAST_CHANGE, _SURE_CHANGE = 8, 40  # in levels of 255, after shrinking has averaged most of the noise away
-_STRONG_BY = 24  # shadows and reflections seldom pass the limit by so much
+_STRONG_BY = 16  # shadows and reflections seldom pass the limit by so much
 _BLOCKS = 6
 _SOLID = np.ones((3, 2), np.uint8)  # in cells: rain and noise are thinner
 _NEARBY = np.ones((7, 5), np.uint8)
 _LEAST_HEIGHT = 9  # in cells, of which `_NEARBY` adds four: a lower change is left to grow
 _SUDDEN_LIGHT = 1.4
-_RESTLESS_AFTER, _RESTLESS_LOOK_SECONDS, _RESTLESS_FORGOTTEN_SECONDS = 4, 10, 70
+_BLACK = (16, 128, 128)
+_RESTLESS_AFTER, _RESTLESS_LOOK_SECONDS, _RESTLESS_FORGOTTEN_SECONDS = 8, 10, 70
 _LARGEST_RESTLESS = 0.06  # of the frame's longer side
 _MOST_RESTLESS = 64
 
@@ -70,35 +71,39 @@ class Motion:
         self._spots: list[_Spot] = []
 
     def would_notice(self, view: np.ndarray, time: float) -> bool:
-        changed = self._changed(view)
-        return changed is None or any(not self._is_resting(box, time) for box in changed)
+        relit = self._relit(view)
+        return relit is None or any(not self._is_resting(box, time) for box in self._changed(relit))
 
     def notice(self, view: np.ndarray, time: float) -> np.ndarray | None:
         """Boxes around what changed in a glance, as shares of its sides, with 1 after those that changed strongly.
 
         None if it is another picture altogether.
         """
-        changed = self._changed(view)
-        if changed is None:
+        if (relit := self._relit(view)) is None:
             self._known, self._spots = view.copy(), []
             return None
+        changed = self._changed(relit)
         if all(self._is_resting(box, time) for box in changed):
             changed = changed[:0]
         for box in changed:
             left, top, right, bottom = box[:4]
-            self._known[:, top:bottom, left:right] = view[:, top:bottom, left:right]
+            self._known[:, top:bottom, left:right] = relit[:, top:bottom, left:right]
             self._count_look(box, time)
         return changed / (*view.shape[:0:-1] * 2, 1)
 
-    def _changed(self, view: np.ndarray) -> np.ndarray | None:
+    def _relit(self, view: np.ndarray) -> np.ndarray | None:
+        """As it would look in the light of the known picture. None if the two cannot be compared."""
         if view.shape != self._known.shape:
             return None
-        gain = float(np.median((view[0, ::8, ::8] + 1.0) / (self._known[0, ::8, ::8] + 1.0)))
+        then, now = ((picture[0, ::8, ::8] - float(_BLACK[0])).clip(8) for picture in (self._known, view))
+        gain = float(np.median(then / now))
         if not 1 / _SUDDEN_LIGHT < gain < _SUDDEN_LIGHT:
             return None
-        change = cv2.absdiff(view[0], cv2.convertScaleAbs(self._known[0], alpha=gain))
-        for plane, known in zip(view[1:], self._known[1:], strict=True):
-            change = cv2.max(change, cv2.absdiff(plane, known))
+        planes = zip(view, _BLACK, strict=True)
+        return np.array([cv2.addWeighted(plane, gain, plane, 0, black * (1 - gain)) for plane, black in planes])
+
+    def _changed(self, view: np.ndarray) -> np.ndarray:
+        change = cv2.absdiff(view.reshape(3, -1), self._known.reshape(3, -1)).max(axis=0).reshape(view.shape[1:])
         limit = min(max(_LEAST_CHANGE, _unrest(change)), _SURE_CHANGE)
         solid = cv2.erode((change > limit).view(np.uint8), _SOLID, borderValue=0)
         least_height = _LEAST_HEIGHT if limit < _SURE_CHANGE / 2 else 0  # in rain, only part of a person stands out

@@ -60,7 +60,7 @@ class _Visitor:
 
     def see(self, shot: Shot) -> None:
         self.track.see(shot)
-        self.is_undisturbed = shot is not self.first and _heights_between(self.last, shot) < _STANDING
+        self.is_undisturbed = shot.stands_alone if shot is self.first else _heights_between(self.last, shot) < _STANDING
         self.last = shot
         self.has_moved |= not self.began_at(shot)
 
