@@ -11,7 +11,7 @@ _SQUARE, _BLOCK = 4, 4
 """Pixels are averaged in squares, against noise, and squares in blocks as large as those in which codecs keep tints."""
 # The tint that may be left unexplained, in 8-bit levels. Clipping and codecs leave more of it under a stronger cast.
 _LEAST_SLACK, _SLACK_PER_CAST, _MOST_SLACK = 0.4, 0.12, 1.8
-_MOST_SLACK_IF_SURE = 0.55
+_MOST_SLACK_IF_SURE = 0.45
 _FAINT = 1.5  # a tint that rounding and codecs can add or take away
 _MIDTONES = (40, 215)
 _LEAST_SHARE_OF_CAST = 0.15
