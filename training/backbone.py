@@ -4,10 +4,11 @@ It has only plain convolutions and ReLU, which onnxruntime runs fastest.
 """
 
 import torch
-from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from torch import nn
 from torch.nn import functional
+
+from reid_sdk import hub_file
 
 _REPOSITORY = "timm/mobilenetv4_conv_small.e2400_r224_in1k"
 _REVISION = "331fb803779522b685cf942e15f914fb6741c1eb"
@@ -64,7 +65,7 @@ def _bottleneck(weights: Weights, name: str, stride: int, first: bool) -> nn.Mod
 
 def stages(strides: tuple[int, int] = (2, 2)) -> list[nn.Sequential]:
     """The four stages, with 32, 64, 96 and 128 channels. The first two reach strides 4 and 8."""
-    weights = load_file(hf_hub_download(_REPOSITORY, "model.safetensors", revision=_REVISION))
+    weights = load_file(hub_file(_REPOSITORY, "model.safetensors", _REVISION))
     plain = [
         nn.Sequential(*(_pretrained(weights, f"blocks.{s}.{b}.conv", f"blocks.{s}.{b}.bn1", 2 - b) for b in (0, 1)))
         for s in (0, 1)

@@ -1,5 +1,8 @@
 """The people on whom a channel is tried."""
 
+from collections.abc import Iterable
+from typing import Any
+
 import numpy as np
 
 from reid_sdk.core.labels import BODY, LABEL_IDS
@@ -13,11 +16,12 @@ def figures() -> People:
     rng = np.random.default_rng(0)
     pixels, labels = [], []
     for index in range(24):
-        top, bottom, extra = (
+        colours: Iterable[Any] = (
             ((0, 0, 0), (255, 255, 255), (255, 0, 0))
             if index < 2
             else map(tuple, rng.integers(256, size=(3, 3)).tolist())
         )
+        top, bottom, extra = colours
         pattern = ("plain", "plain", "checkered", "horizontal", "vertical", "dots")[index % 6]
         top, bottom = (bottom, top) if index == 1 else (top, bottom)
         picture, regions = draw_figure(

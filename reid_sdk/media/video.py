@@ -96,13 +96,13 @@ def _created(recording: Recording) -> datetime | None:
     try:
         if recording.kind == "dhav":  # its stamps are the recorder's wall clock, with no zone
             stamp = float((recording.stream.start_time or 0) * recording.stream.time_base)
-            created = datetime.fromtimestamp(stamp, UTC).replace(tzinfo=None).astimezone()
+            created = datetime.fromtimestamp(stamp, UTC).replace(tzinfo=None)
         else:
             created = datetime.fromisoformat(recording.container.metadata.get("creation_time", ""))
+            created = created.replace(tzinfo=created.tzinfo or UTC)
     except ValueError:
         return None
-    # A clock that was never set gives the start of 1904 or of 1970.
-    return created.replace(tzinfo=created.tzinfo or UTC) if created.year > 1970 else None
+    return created if created.year > 1970 else None  # a clock that was never set gives the start of 1904 or of 1970
 
 
 def _decoded(decoder: Decoder, groups: Iterable[Group | None]) -> Iterator[Decoded]:

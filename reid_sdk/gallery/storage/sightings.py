@@ -1,5 +1,7 @@
 """A sighting is one track of a video, or one person in a photo. Two that were in view at once are two people."""
 
+from collections import defaultdict
+
 import numpy as np
 import pyarrow as pa
 
@@ -15,8 +17,16 @@ class Sightings:
         self.of_row = np.arange(len(people)) if tracks is None else numbered(tracks)
         self.rows = np.unique(self.of_row, return_index=True)[1]
         firsts = people.take(self.rows)
-        self._sources, self._contents = _codes(firsts["source"]), _codes(firsts["content"])
-        self._starts, self._ends = (firsts[name].fill_null(0).to_numpy() for name in ("start", "end"))
+        self._contents = _codes(firsts["content"])
+        self._sources = _codes(people["source"])
+        self._starts, self._ends = (people[name].fill_null(0).to_numpy() for name in ("start", "end"))
+        # A sighting that goes on in a recorder's next file meets other people there.
+        self._met_later: dict[int, set[int]] = defaultdict(set)
+        for row in np.flatnonzero(self._sources != self._sources[self.rows][self.of_row]):
+            own, beside = int(self.of_row[row]), np.flatnonzero(self._sources == self._sources[row])
+            for other in self.of_row[beside[self._overlap(row, beside)]].tolist():
+                self._met_later[own].add(other)
+                self._met_later[other].add(own)
         boxes = firsts["box"].combine_chunks()
         has_box = np.asarray(boxes.is_valid())
         self._boxes = np.zeros((len(firsts), 4), np.float32)
@@ -26,11 +36,19 @@ class Sightings:
     def __len__(self) -> int:
         return len(self.rows)
 
+    def _overlap(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """Whether rows are in one file at one time."""
+        is_same_file = self._sources[rows] == self._sources[others]
+        return np.asarray(
+            is_same_file & (self._starts[rows] <= self._ends[others]) & (self._ends[rows] >= self._starts[others])
+        )
+
     def at_once(self, some: np.ndarray, others: np.ndarray) -> np.ndarray:
         """(some, others): which pairs of distinct sightings share a frame."""
         column = some[:, None]
-        found = self._sources[column] == self._sources[others]
-        found &= (self._starts[column] <= self._ends[others]) & (self._ends[column] >= self._starts[others])
+        found = self._overlap(self.rows[column], self.rows[others])
+        for place in np.flatnonzero(np.isin(some, list(self._met_later))):
+            found[place] |= np.isin(others, list(self._met_later[int(some[place])]))
         # A photo may be stored twice, as a copy or with other boxes.
         copies = (self._contents[column] == self._contents[others]) & self._is_part_of_photo[column]
         first, second = np.nonzero(copies & self._is_part_of_photo[others])

@@ -29,6 +29,8 @@ from reid_sdk.gallery.storage.ledger import Table
 from reid_sdk.gallery.storage.sources import Source, Sources
 from reid_sdk.gallery.storage.store import Store
 from reid_sdk.gallery.storage.timeline import Timeline
+from reid_sdk.gallery.storage.tracks import COLUMNS as TRACK_COLUMNS
+from reid_sdk.gallery.storage.tracks import Tracks
 from reid_sdk.profiles.registry import Registry
 from reid_sdk.scoring.calibration import NO_CAMERA, UNCALIBRATED, Calibration, sample_rows
 from reid_sdk.scoring.candidates import Candidates, fit_calibration
@@ -107,13 +109,19 @@ class Snapshot:
     def fields(self, positions: np.ndarray) -> list[rows.Row]:
         """The fields of `Person` for each row."""
         found = self.people.take(positions).to_pylist()
-        for row in found:
+        for position, row in zip(positions.tolist(), found, strict=True):
             row.update(path=row["path"] and os.fsdecode(row["path"]), metadata=json.loads(row["metadata"] or "{}"))
             row.update(box=row["box"] and tuple(row["box"]), grey=bool(row["grey"]), when_from=row.pop("began_from"))
-            time_at = partial(self.timeline.time_at, row.pop("began"), row["camera"])
-            row["when"] = time_at(row["time"])
-            for name, seconds in {"first_seen": row["start"], "last_seen": row["end"]}.items():
-                row[name] = None if seconds is None else time_at(seconds)
+            row.update(
+                when=self.timeline.time_at(row.pop("began"), row["camera"], row["time"]),
+                first_seen=None,
+                last_seen=None,
+            )
+            if row["when"] and self._tracks and row["track"] is not None:
+                first, last = self._tracks.ends.get(self._tracks.numbers[position], (position, position))
+                row.update(
+                    first_seen=self.timeline.time_of(first, "start"), last_seen=self.timeline.time_of(last, "end")
+                )
         return found
 
     def row_of(self, person: str) -> int:
@@ -250,20 +258,15 @@ class Snapshot:
         return stored_look_alikes.load(self.store.folder, self.registry, self.row_keys)[0]
 
     @cached_property
-    def tracks(self) -> np.ndarray | None:
-        """Per row, a number shared by the crops of one track; None if there is no video."""
+    def _tracks(self) -> Tracks | None:
         if self.people["track"].null_count == self.size:
             return None
-        videos = (
-            self.read("source")["source"]
-            .combine_chunks()
-            .dictionary_encode()
-            .indices.fill_null(0)
-            .to_numpy()
-            .astype(np.int64)
-        )
-        tracks = self.people["track"].fill_null(-1).to_numpy()
-        return np.where(tracks < 0, -1 - np.arange(self.size), (videos << 32) + tracks)
+        return Tracks(self.read(*TRACK_COLUMNS), map(Source.from_record, self.records("sources").values()))
+
+    @property
+    def tracks(self) -> np.ndarray | None:
+        """Per row, a number shared by the crops of one track, even across files; None if there is no video."""
+        return None if self._tracks is None else self._tracks.numbers
 
     @cached_property
     def sightings(self) -> sightings.Sightings:

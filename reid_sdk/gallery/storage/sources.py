@@ -5,7 +5,7 @@ import os
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -46,6 +46,14 @@ class Reading:
 _PLAIN = Reading()
 
 
+class Join(NamedTuple):
+    """A track of this video carries on a track of the recorder's file before it."""
+
+    track: int
+    source: str
+    earlier_track: int
+
+
 @dataclass(frozen=True)
 class Log:
     """How the last attempt to read a source went."""
@@ -57,6 +65,7 @@ class Log:
     duration: float | None = None
     resume_at: float | None = None
     """The second to go on from, while a video is unfinished."""
+    joins: tuple[Join, ...] = ()
 
 
 _NO_LOG = Log()
@@ -115,7 +124,10 @@ class Source:
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Source:
-        log = Log(**record["log"] | {"notes": tuple(record["log"]["notes"])})
+        stored = record["log"]
+        log = Log(
+            **stored | {"notes": tuple(stored["notes"]), "joins": tuple(map(Join._make, stored.get("joins", ())))}
+        )
         fields: dict[str, Any] = record | {"reading": Reading.parse(record["reading"]), "log": log}
         return cls(**fields)
 

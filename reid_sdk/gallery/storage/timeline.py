@@ -37,6 +37,10 @@ class Timeline:
     def time_at(self, began: str | None, camera: str | None, seconds: float | None) -> datetime | None:
         return self.clocks.get(camera or NO_CAMERA, Clock()).time_at(began, seconds or 0) if began else None
 
+    def time_of(self, row: int, column: str) -> datetime | None:
+        """The wall-clock time of a row's `start` or `end`."""
+        return self.time_at(*(self._people[name][row].as_py() for name in ("began", "camera", column)))
+
     @cached_property
     def _starts(self) -> tuple[list[datetime], pa.Array]:
         """When each source began, and each row's place in that list."""

@@ -28,7 +28,7 @@ class Committer:
         self._jobs: dict[str, Job] = {}
         self._failed: list[Source] = []
         self._videos: dict[str, Source] = {}  # as each last stood
-        self._committed_videos: set[str] = set()
+        self.videos_read: set[str] = set()
         self._last_commit = time.monotonic()
 
     def take(self, outcome: Outcome) -> None:
@@ -65,7 +65,7 @@ class Committer:
         people = pa.concat_tables([self._empty, *(table.select(self._empty.column_names) for table in tables)])
         people = people.filter(pc.field("source").isin(pa.array([job.source.source for job in jobs], pa.string())))
         people, buried = self._without_forgotten(people, jobs)
-        first = [job for job in jobs if job.source.source not in self._committed_videos]
+        first = [job for job in jobs if job.source.source not in self.videos_read]
         replaced = [job.known for job in first if job.known and job.resume_at is None]
         outdated = [job.known for job in first if job.known and job.known.content != job.source.content]
         caches.drop_those_holding([*outdated, *dropped], self.store.folder)
@@ -83,7 +83,7 @@ class Committer:
                     tombstones.bury_file(transaction.ledger, job.source)
             if self.planner.request.restore:
                 tombstones.dig_up(transaction.ledger, [job.source for job in jobs], people)
-        self._committed_videos |= {job.source.source for job in read if job.source.is_video}
+        self.videos_read |= {job.source.source for job in read if job.source.is_video}
         self._count(read, len(people), len(buried))
         self._last_commit = time.monotonic()
 

@@ -15,6 +15,7 @@ from reid_sdk.gallery.writing.cluster import connected
 from reid_sdk.gallery.writing.committing import Committer
 from reid_sdk.gallery.writing.footage import Footage
 from reid_sdk.gallery.writing.jobs import Job, Outcome
+from reid_sdk.gallery.writing.joining import join_across_files
 from reid_sdk.gallery.writing.moves import find_moves
 from reid_sdk.gallery.writing.planning import Planner
 from reid_sdk.gallery.writing.pruning import settle_absent
@@ -52,7 +53,8 @@ class Indexer:
         # Moves come first, so that a refresh finds the sources where they are now.
         self._follow_moves()
         refresh(self.store, self.registry, self.threads, self.progress)
-        self._read()
+        if videos := self._read():
+            join_across_files(self._latest(), videos)
         settle_absent(self._latest(), self.survey, self.request.prune, self.report)
         stored = [*self.report.missing, *self.report.spared]
         for path in self.survey.absent:
@@ -78,7 +80,8 @@ class Indexer:
                 transaction.delete_sources(moves.overwritten)
                 transaction.relabel(moves.followed)
 
-    def _read(self) -> None:
+    def _read(self) -> set[str]:
+        """Returns the keys of the videos that were read."""
         planner = Planner(self._latest(), self.request, self.survey, self.report)
         committer, done, unchecked = Committer(self._latest(), planner, self.forgotten), 0, list[str]()
 
@@ -109,6 +112,7 @@ class Indexer:
                 len(unchecked),
                 unchecked[0],
             )
+        return committer.videos_read
 
     def _run_jobs(self, planner: Planner, take: Callable[[Outcome], None]) -> None:
         videos: list[Job] = []
