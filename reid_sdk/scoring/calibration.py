@@ -26,7 +26,7 @@ _HALF_TRUST_MEAN = 30  # sightings at which half of a mean is subtracted
 _HALF_TRUST_WHITENING = 600
 _LEAST_TO_REDUCE = 2_000  # fewer sightings cannot tell which directions to drop
 _CORRECTION_RIDGE, _HALF_TRUST_CORRECTION = 0.33, 500  # per pair, and in pairs
-_GRID = 2048
+GRID = 2048
 _PIECE = 1024  # rows whose temporary copies stay in the cache
 _NEIGHBOUR_SIZE = 192  # dimensions in which neighbours are sought
 
@@ -59,7 +59,7 @@ class Calibration:
                 rows = camera_rows == camera
                 values[rows] = unit(values[rows].astype(precision, copy=False) @ transform.corrections[camera])
         return Vectors(
-            np.rint(values * (vectors.present[:, None] * np.float32(_GRID))) / np.float32(_GRID), vectors.present
+            np.rint(values * (vectors.present[:, None] * np.float32(GRID))) / np.float32(GRID), vectors.present
         )
 
 

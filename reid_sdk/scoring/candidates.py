@@ -1,7 +1,7 @@
 """The people being searched, as prepared vectors that load when first needed."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -37,14 +37,23 @@ def fit_calibration(registry: Registry, sample: Features, cameras: Cameras, thre
 
 
 class Candidates:
-    """`calibration` is None when pairs are compared on their own, with no gallery."""
+    """`calibration` is None when pairs are compared on their own, with no gallery.
+
+    `read_calibrated` yields vectors that are calibrated already, where a gallery keeps those.
+    """
 
     def __init__(
-        self, registry: Registry, read: Reader, cameras: Cameras, calibration: Callable[[], Calibration] | None
+        self,
+        registry: Registry,
+        read: Reader,
+        cameras: Cameras,
+        calibration: Callable[[], Calibration] | None,
+        read_calibrated: Reader | None = None,
     ) -> None:
         self.registry, self.size = registry, len(cameras)
         self.pairwise = calibration is None
         self._read, self._cameras, self._calibration = read, cameras, calibration
+        self._read_calibrated = read_calibrated
         self._loaded: dict[tuple[Key, bool], Vectors] = {}
         self._lock = threading.Lock()
 
@@ -76,14 +85,20 @@ class Candidates:
                     self._loaded[key, calibrated] = self._load(key, calibrated)
         return self._loaded[key, calibrated]
 
+    def _pieces(self, key: Key, calibrated: bool) -> Iterator[Vectors]:
+        if calibrated and self._read_calibrated:
+            yield from self._read_calibrated(key)
+            return
+        start = 0
+        for stored in self._read(key):
+            cameras = self._cameras[start : (start := start + len(stored))]
+            yield self.ready(key, stored, cameras) if calibrated else prepared(self.registry, key, stored)
+
     def _load(self, key: Key, calibrated: bool) -> Vectors:
         values, present, start = np.zeros((self.size, 0), np.float32), np.zeros(self.size, bool), 0
-        for stored in self._read(key):
-            rows = slice(start, start := start + len(stored))
-            if stored.present.any():
-                piece = (
-                    self.ready(key, stored, self._cameras[rows]) if calibrated else prepared(self.registry, key, stored)
-                )
+        for piece in self._pieces(key, calibrated):
+            rows = slice(start, start := start + len(piece))
+            if piece.present.any():
                 if not values.size:
                     # Narrow vectors are read a component at a time, wide ones a row at a time.
                     shape = (self.size, piece.values.shape[1])

@@ -24,16 +24,18 @@ from reid_sdk.gallery.storage import (
     sources,
     stored_calibration,
     stored_look_alikes,
+    stored_vectors,
 )
 from reid_sdk.gallery.storage.ledger import Table
 from reid_sdk.gallery.storage.sources import Source, Sources
 from reid_sdk.gallery.storage.store import Store
+from reid_sdk.gallery.storage.stored_vectors import StoredVectors
 from reid_sdk.gallery.storage.timeline import Timeline
 from reid_sdk.gallery.storage.tracks import COLUMNS as TRACK_COLUMNS
 from reid_sdk.gallery.storage.tracks import Tracks
 from reid_sdk.profiles.registry import Registry
 from reid_sdk.scoring.calibration import NO_CAMERA, UNCALIBRATED, Calibration, sample_rows
-from reid_sdk.scoring.candidates import Candidates, fit_calibration
+from reid_sdk.scoring.candidates import Candidates, Reader, fit_calibration
 from reid_sdk.scoring.embedding import embedding_keys, joined
 from reid_sdk.scoring.look_alikes import LEAST_PEOPLE, LookAlikes
 from reid_sdk.scoring.ranking import in_words
@@ -199,11 +201,20 @@ class Snapshot:
 
     @cached_property
     def candidates(self) -> Candidates:
-        return self.candidates_in(range(self.size))
+        is_large = self.size >= stored_vectors.BLOCK
+        return self.candidates_in(range(self.size), (lambda key: self.stored_vectors.read(key)) if is_large else None)
 
-    def candidates_in(self, block: range) -> Candidates:
+    @cached_property
+    def stored_vectors(self) -> StoredVectors:
+        return StoredVectors(
+            self.store.folder, self.registry, self.calibration, self.row_keys, self.cameras, self.candidates_in
+        )
+
+    def candidates_in(self, block: range, read_calibrated: Reader | None = None) -> Candidates:
         cameras = self.cameras[block.start : block.stop]
-        return Candidates(self.registry, partial(self.scan, block=block), cameras, lambda: self.calibration)
+        return Candidates(
+            self.registry, partial(self.scan, block=block), cameras, lambda: self.calibration, read_calibrated
+        )
 
     def embeddings(self, candidates: Candidates) -> np.ndarray:
         """One calibrated unit vector for each."""
@@ -242,6 +253,8 @@ class Snapshot:
     def save_calibration(self) -> None:
         if self._stored_calibration() is None:
             stored_calibration.save(self.store.folder, self.registry, self.calibration, self._sample[1])
+        if self._calibrates and self.size >= stored_vectors.BLOCK:
+            self.stored_vectors.save(self.threads)
 
     @property
     def uses_look_alikes(self) -> bool:

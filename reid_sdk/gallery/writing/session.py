@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from reid_sdk.errors import GalleryError
-from reid_sdk.gallery.storage import stored_calibration, stored_look_alikes
+from reid_sdk.gallery.storage import stored_calibration, stored_look_alikes, stored_vectors
 from reid_sdk.gallery.storage.snapshot import Snapshot
 from reid_sdk.gallery.storage.store import Store
 from reid_sdk.gallery.writing import linking, unfinished
@@ -38,5 +38,6 @@ def _erase_deleted(store: Store, registry: Registry) -> None:
     snapshot = Snapshot(store, registry)
     stored_calibration.scrub(store.folder, snapshot.digests)
     stored_look_alikes.scrub(store.folder, snapshot.row_keys)
+    stored_vectors.scrub(store.folder, snapshot.row_keys)
     unfinished.scrub(store.folder, snapshot.row_keys)
     store.purge()
