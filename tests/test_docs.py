@@ -12,7 +12,9 @@ from support import ROOT, python
 
 import reid_sdk
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").rglob("*.md"))]
+RELEASED = "bd54b3c"
+RELEASED_PAGES = ["README.md", *(f"docs/{name}.md" for name in ("cli", "embedding", "plugins", "profiles", "queries"))]
 # Blocks marked `sh` or `text` need data or a network of the reader's own.
 BLOCK = re.compile(r'^```(python|bash|toml)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
 
@@ -38,6 +40,18 @@ def test_examples(script, expected):
     "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda page: page.name
 )
 def test_code_blocks(page, figures, red, tmp_path):
+    run_blocks(page.read_text("utf-8"), figures, red, tmp_path)
+
+
+@pytest.mark.parametrize("page", RELEASED_PAGES)
+def test_the_programs_of_the_released_manual_still_run(page, figures, red, tmp_path):
+    shown = subprocess.run(["git", "show", f"{RELEASED}:{page}"], cwd=ROOT, capture_output=True, text=True)
+    if shown.returncode:
+        pytest.skip("needs the project's history")
+    run_blocks(shown.stdout, figures, red, tmp_path)
+
+
+def run_blocks(text, figures, red, tmp_path):
     shutil.copytree(figures, tmp_path / "crops")
     shutil.copy(red, tmp_path / "query.jpg")
     rows = [
@@ -47,7 +61,7 @@ def test_code_blocks(page, figures, red, tmp_path):
     (tmp_path / "people.csv").write_text("\n".join(["path,identity,camera,split", *rows]))
     environment = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     program = []
-    for language, title, code in BLOCK.findall(page.read_text("utf-8")):
+    for language, title, code in BLOCK.findall(text):
         if title:
             (tmp_path / title).write_text(code)
         if language == "toml":
@@ -62,10 +76,19 @@ def test_code_blocks(page, figures, red, tmp_path):
     python("page.py", cwd=tmp_path)
 
 
+def anchors_in(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_links_lead_somewhere():
+    broken = []
     for page in PAGES:
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")):
-            assert (page.parent / target).exists(), (page.name, target)
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors_in(target)):
+                broken.append((page.name, path, anchor))
+    assert broken == []
 
 
 def test_the_reference_covers_every_public_name():

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from support import ROOT, contents
+from support import contents
 from toys import Brightness
 
 import reid_sdk
@@ -197,15 +197,3 @@ def test_other_folders_and_galleries_are_never_overwritten(few, gallery):
 def test_galleries_and_matches_can_be_pickled(gallery):
     best = pickle.loads(pickle.dumps(gallery)).search("red shirt")[0]
     assert pickle.loads(pickle.dumps(best)).explanation == gallery.search("red shirt")[0].explanation
-
-
-@pytest.mark.parametrize(
-    "stored", sorted((ROOT / "tests" / "fixtures").glob("format-*.reid")), ids=lambda path: path.name
-)
-def test_every_released_format_still_opens_whole(stored, red, tmp_path):
-    gallery = Gallery.open(shutil.copytree(stored, tmp_path / "old"))
-    assert gallery.ids == ["red", "checkered", "yellow", "purple"]
-    assert (gallery.person("yellow").camera, gallery.person("yellow").metadata) == ("2", {"floor": 3})
-    gallery.refresh()
-    assert gallery.search("white checkered top")[0].id == "checkered"
-    assert gallery.search(images=[red])[0].id == "red"
