@@ -11,7 +11,10 @@ from reid_sdk.cli import shared
 
 def evaluate(
     dataset: Annotated[
-        Path, typer.Argument(help="A folder in the Market-1501 layout, or a CSV of path, identity, camera, split.")
+        Path,
+        typer.Argument(
+            help="A folder in the Market-1501 layout, or a CSV of path, identity, and split or description."
+        ),
     ],
     profile: shared.ProfileOption = None,
     channels: shared.ChannelOption = None,
@@ -25,7 +28,7 @@ def evaluate(
     threads: shared.ThreadsOption = None,
     as_json: shared.JsonOption = False,
 ) -> None:
-    """Measure photo search on labelled images."""
+    """Measure search by photo or by description, on labelled images."""
     with shared.progress_bar("Extracting") as progress:
         evaluation = reid_sdk.evaluate(
             dataset,

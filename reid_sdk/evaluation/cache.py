@@ -17,7 +17,6 @@ from reid_sdk.gallery.writing.report import Progress
 from reid_sdk.gallery.writing.request import Request
 from reid_sdk.gallery.writing.session import changing
 from reid_sdk.profiles.registry import Registry
-from reid_sdk.scoring.photos import photo_keys
 
 
 def cached_features(
@@ -45,7 +44,7 @@ def cached_features(
         rows = np.array([row_of.get(path, -1) for path in paths])
         readable = rows >= 0
         return (
-            snapshot.features(rows[readable], photo_keys(registry)),
+            snapshot.features(rows[readable], registry.keys),
             table["digest"].to_numpy()[rows[readable]],
             readable,
         )

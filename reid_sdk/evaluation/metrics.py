@@ -44,6 +44,9 @@ class Judge:
         names, self.identities = np.unique(gallery.identities, return_inverse=True)
         self.codes = {name: code for code, name in enumerate(names.tolist())}
 
+    def knows(self, identity: str) -> bool:
+        return identity in self.codes and identity != JUNK
+
     def per_query(self, scores: np.ndarray, queries: Labels, protocol: Protocol) -> np.ndarray:
         """(queries, 2): the rank of the first true match and the average precision; NaN if there is none."""
         outcomes = np.full((len(scores), 2), np.nan)

@@ -1,5 +1,7 @@
 """What `evaluate` finds. Accuracies are in percent."""
 
+from itertools import groupby
+
 from pydantic import BaseModel, ConfigDict, Field
 
 
@@ -16,6 +18,12 @@ class Accuracy(_Figures):
     """Those with a true match under this protocol; the rest are not counted."""
 
 
+class TextAccuracy(Accuracy):
+    """A description that is refused counts as a miss."""
+
+    accepted: float
+
+
 class Gain(_Figures):
     """Points gained, with a 95% paired interval."""
 
@@ -28,7 +36,7 @@ class Gain(_Figures):
 
 
 class Ablation(_Figures):
-    """What one channel adds, under `protocol`."""
+    """What one channel adds, under `protocol`, which is "descriptions" for search by description."""
 
     channel: str
     protocol: str
@@ -51,21 +59,23 @@ class Evaluation(_Figures):
     gallery: int
     protocols: dict[str, Accuracy]
     """Under "standard" and "all-gallery". One that leaves no query a true match is absent."""
+    descriptions: TextAccuracy | None = None
     threshold: Threshold | None = None
     ablation: list[Ablation] = []
 
     def __str__(self) -> str:
         lines = [f"Profile {self.profile}: {self.queries:,} queries, {self.gallery:,} gallery images", ""]
         lines.append(f"{'protocol':<14}{'rank-1':>8}{'rank-5':>8}{'rank-10':>9}{'mAP':>7}")
-        lines += [
-            f"{name:<14}{a.rank1:8.1f}{a.rank5:8.1f}{a.rank10:9.1f}{a.map:7.1f}" for name, a in self.protocols.items()
-        ]
-        if self.ablation:
-            lines += ["", f"What each channel adds ({self.ablation[0].protocol} protocol, 95% intervals)"]
+        rows = self.protocols | ({"descriptions": self.descriptions} if self.descriptions else {})
+        lines += [f"{name:<14}{a.rank1:8.1f}{a.rank5:8.1f}{a.rank10:9.1f}{a.map:7.1f}" for name, a in rows.items()]
+        if text := self.descriptions:
+            lines += ["", f"Of {text.queries:,} descriptions, {text.accepted:.1f}% were accepted. The rest are misses."]
+        for protocol, ablations in groupby(self.ablation, lambda one: one.protocol):
+            lines += ["", f"What each channel adds ({protocol} protocol, 95% intervals)"]
             lines.append(f"{'without':<14}{'rank-1':>8}{'mAP':>7}   {'rank-1 gain':<24}mAP gain")
             lines += [
                 f"{a.channel:<14}{a.without.rank1:8.1f}{a.without.map:7.1f}   {a.rank1_gain!s:<24}{a.map_gain}"
-                for a in self.ablation
+                for a in ablations
             ]
         if threshold := self.threshold:
             lines += [

@@ -52,8 +52,10 @@ class Reliability(_Section):
 
     colour: Weight = 1.0
     pattern: Weight = 0.5
-    word: Weight = 0.5
-    presence: Weight = 0.5
+    word: Weight = 0.7
+    presence: Weight = 0.4
+    regions: dict[RegionName, Weight] = {"bag": 0.5}
+    """A further factor, for regions that parsers often miss."""
 
 
 class Scoring(_Section):

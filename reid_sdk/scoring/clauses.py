@@ -1,8 +1,9 @@
 """Turns the clauses of a description into nodes, by the profile's rules."""
 
+import math
 from collections.abc import Sequence
 
-from reid_sdk.core.attributes import Attribute, Colour, Pattern, Phrase, Together, Word
+from reid_sdk.core.attributes import Attribute, Colour, Pattern, Present, Together
 from reid_sdk.errors import QueryError
 from reid_sdk.scoring.candidates import Candidates
 from reid_sdk.scoring.fit import Fit
@@ -55,13 +56,17 @@ class TextPlan:
             return sum(map(self._reliability, condition.parts))
         if isinstance(condition, AnyOf | Not):
             return max(map(self._reliability, (condition.part,) if isinstance(condition, Not) else condition.parts))
-        reliability, attribute = self.scoring.reliability, condition.attribute
-        if isinstance(attribute, Colour):
-            # Colours that share a garment make one statement between them.
-            return float(reliability.colour * attribute.coverage**0.5)
-        if isinstance(attribute, Pattern):
-            return reliability.pattern
-        return reliability.word if isinstance(attribute, Word | Phrase) else reliability.presence
+        settings = self.scoring.reliability
+        match condition.attribute:
+            case Colour(coverage=coverage):
+                sort = settings.colour * math.sqrt(coverage)  # a colour of part of a garment tells less
+            case Pattern():
+                sort = settings.pattern
+            case Present():
+                sort = settings.presence
+            case _:
+                sort = settings.word
+        return sort * settings.regions.get(condition.region, 1.0)
 
     def _with_assumed_pattern(self, clause: AllOf) -> AllOf:
         assumed, stated = self.scoring.assume_pattern, list(conditions_in(clause))

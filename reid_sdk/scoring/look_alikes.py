@@ -3,13 +3,16 @@
 One picture may be in shadow, cut off or badly parsed, and a backpack shows from one side only.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from reid_sdk.core.labels import BODY
-from reid_sdk.core.vectors import Rows
+from reid_sdk.core.vectors import Key, Rows
+from reid_sdk.plugin.presence import Presence
+from reid_sdk.profiles.registry import Registry
 from reid_sdk.scoring.explanation import Explanation, Term
 from reid_sdk.scoring.neighbours import nearest
 from reid_sdk.scoring.nodes import Describer, Node
@@ -46,6 +49,16 @@ class LookAlikes:
             threads,
         )
         return cls(rows, ((cosines - _STRANGER) / (_SAME_PERSON - _STRANGER)).clip(0, 1))
+
+
+def picture_kinds(registry: Registry, present: Callable[[Key], np.ndarray], size: int) -> np.ndarray:
+    """A number for which of the text channels have a say on a picture, so that a grey one borrows no colours."""
+    answers = {name: np.zeros(size, bool) for name in registry.channels}
+    for key in registry.keys:
+        if key not in registry.photo_weights and key.channel != Presence.name:
+            answers[key.channel] |= present(key)
+    kinds = sum(answer.astype(np.uint64) << place for place, answer in enumerate(answers.values()))
+    return np.unique(kinds, return_inverse=True)[1].astype(np.uint16)
 
 
 @dataclass

@@ -10,6 +10,7 @@ from reid_sdk.plugin.catalogue import Catalogue
 from reid_sdk.plugin.channel import Channel
 from reid_sdk.text import grammar, reasons, vocabulary
 from reid_sdk.text.channel_words import all_phrases
+from reid_sdk.text.free_text import free_text
 from reid_sdk.text.ledger import Ledger
 from reid_sdk.text.lexer import Lexer, Piece
 from reid_sdk.text.reading import Reader
@@ -56,25 +57,23 @@ class Language:
         ledger = Ledger(text, self._lexer.lexemes(pieces))
         condition = Reader(self, ledger).description(grammar.parse(ledger.lexemes))
         parts = [] if condition is None else condition.parts if isinstance(condition, AllOf) else [condition]
-        free_text, ignored = self._offered_to_channels(ledger)
-        clauses = [*sorted(map(_clause, by_region(parts).values()), key=lambda one: one.text), *map(_clause, free_text)]
+        texts, ignored = self._offered_to_channels(ledger, pieces)
+        clauses = sorted(map(_clause, by_region(parts).values()), key=lambda one: one.text)
+        clauses += [_clause([one]) for one in texts]
         ignored = sorted([*ignored, *_corrections(text, pieces)], key=lambda one: one.span)
         if not clauses or (strict and ignored):
             raise self._error(ignored, is_usable=bool(clauses))
         return Understanding(clauses, ignored)
 
-    def _offered_to_channels(self, ledger: Ledger) -> tuple[list[list[Condition]], list[Ignored]]:
+    def _offered_to_channels(self, ledger: Ledger, pieces: list[Piece]) -> tuple[list[Has], list[Ignored]]:
         """Conditions for the channels that read free text, and the stretches that none of them takes."""
-        ignored = ledger.ignored()
-        offered = [one for one in ignored if one.reason in reasons.OPEN_TO_CHANNELS and not ledger.is_denied(one)]
-        sentence = Sentence(ledger.neutral_sentence())
-        says_something = any(character.isalpha() for one in offered for character in one.text) or ledger.asks_for_any()
-        if says_something and self.can_judge(sentence, BODY):
-            return [[Has(BODY, sentence, span=(0, len(ledger.text)))]], [one for one in ignored if one not in offered]
-        phrases = {one: Phrase(ledger.neutral_sentence(one.span)) for one in offered}
+        ignored, whole = ledger.ignored(), (0, len(ledger.text))
+        phrases = {one: Phrase(text) for one in ignored if (text := free_text(ledger, pieces, one.span))}
+        if (text := free_text(ledger, pieces, whole)) and self.can_judge(Sentence(text), BODY):
+            return [Has(BODY, Sentence(text), span=whole)], [one for one in ignored if one not in phrases]
         taken = {one: phrase for one, phrase in phrases.items() if self.can_judge(phrase, BODY)}
-        conditions: dict[Phrase, list[Condition]] = {p: [Has(BODY, p, span=one.span)] for one, p in taken.items()}
-        return list(conditions.values()), [one for one in ignored if one not in taken]
+        conditions = dict.fromkeys(Has(BODY, phrase, span=one.span) for one, phrase in taken.items())
+        return list(conditions), [one for one in ignored if one not in taken]
 
     def _error(self, ignored: list[Ignored], is_usable: bool) -> QueryError:
         if not ignored:

@@ -1,14 +1,12 @@
 """Keeps account of every word of a description: it is either used, or ignored for a reason."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from reid_sdk.text import reasons
-from reid_sdk.text.lexer import Lexeme, Span
+from reid_sdk.text.lexer import Lexeme
 from reid_sdk.text.understanding import Ignored
 
 _BREAKS = frozenset({"comma", "stop", "but", "open", "close"})
-_NEUTRAL = {"he": "the person", "she": "the person", "hes": "the person is", "shes": "the person is",
-            "him": "them", "his": "their", "her": "their"}  # fmt: skip
 _VAGUE = (reasons.NOT_WORN, reasons.UNKNOWN)
 
 
@@ -51,27 +49,6 @@ class Ledger:
                 may_extend = False
         return stretches
 
-    def is_denied(self, stretch: Ignored) -> bool:
-        return any(stretch.span[0] <= lexeme.span[0] < stretch.span[1] for lexeme in self._denied)
-
-    def asks_for_any(self) -> bool:
-        return bool(self._used - self._denied)
-
-    def neutral_sentence(self, span: Span | None = None) -> str:
-        """The description, or a stretch of it, without words for the person or what it denies or doubts."""
-        within = [one for one in self.lexemes if span is None or span[0] <= one.span[0] < span[1]]
-        sentence = " ".join(self._neutral_words(within))
-        for mark in ",.;!?":
-            sentence = sentence.replace(f" {mark}", mark)
-        return sentence.strip(" ,;.")
-
-    def _neutral_words(self, lexemes: list[Lexeme]) -> Iterator[str]:
-        last = ""
-        for lexeme in lexemes:
-            reason, words = self.reason(lexeme), " ".join(lexeme.words)
-            if lexeme in self._denied or reason not in (None, reasons.PERSONAL, *reasons.OPEN_TO_CHANNELS):
-                continue
-            if reason == reasons.PERSONAL:
-                words = "person" if lexeme.word_class == "person" else ""
-            if words.strip() and words != last:
-                yield _NEUTRAL.get(last := words, words)
+    def is_open(self, lexeme: Lexeme) -> bool:
+        """Whether a channel that reads free text may be given it."""
+        return lexeme not in self._denied and self.reason(lexeme) not in reasons.WITHHELD

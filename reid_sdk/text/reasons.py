@@ -14,8 +14,8 @@ NOT_RULED_OUT = "cannot be ruled out, since no channel tells it from other thing
 OUT_OF_PLACE = "is out of place"
 BAD_COLOUR = "is not a colour like #1e90ff or rgb(30, 144, 255)"
 
-OPEN_TO_CHANNELS = frozenset({UNKNOWN, NOT_WORN, STYLE, DETAIL, CARRIED})
-"""Words that only the grammar cannot use. A channel that reads free text may be given them."""
+WITHHELD = frozenset({PERSONAL, NO_GARMENT, NOT_SEEN, SOMEONE_ELSE, NOT_RULED_OUT, OUT_OF_PLACE, BAD_COLOUR})
+"""Words that are ignored for these reasons do not reach a channel that reads free text either."""
 
 
 def cannot_find(parser: str) -> str:

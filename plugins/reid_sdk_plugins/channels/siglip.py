@@ -15,21 +15,22 @@ from reid_sdk import Attribute, People, Sentence, Vectors
 REPOSITORY, REVISION = "google/siglip-base-patch16-224", "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed"
 _FILES = ("config.json", "spiece.model", "tokenizer_config.json", "special_tokens_map.json", "model.safetensors")
 _SIDE, _TOKENS, _BATCH = 224, 64, 8
-_EVEN_ODDS, _SOFTNESS = 0.12, 0.03
+_EVEN_ODDS, _SOFTNESS = 0.12, 0.035
 """The cosine with a centred description that scores a half, and how gradually the score rises."""
+_PROMPT = "a person wearing {}"
 _TYPICAL = (
-    "a person wearing a white shirt, black pants and black shoes",
-    "the person has short black hair and is wearing a grey jacket and blue jeans",
-    "a person in a black t shirt and grey shorts is carrying a backpack",
-    "the person is wearing a red dress and sandals. the person has long dark hair",
-    "a person with brown hair is walking in a green coat, with a bag over their shoulder",
-    "the person wears a yellow top and a black skirt with white sneakers",
-    "a person wearing a blue striped shirt, beige trousers and brown shoes",
-    "the person is wearing a pink blouse and denim shorts and is holding a purse in their hand",
-    "a person with glasses wearing a dark sweater and dark pants",
-    "the person has on a purple short sleeve shirt, white shorts and grey shoes",
-    "a person in an orange checkered shirt and a cap",
-    "the person is wearing a black jacket over a white top and carries a black bag",
+    "white shirt, a pair of black pants and a pair of black shoes",
+    "short black hair, grey jacket and blue jeans",
+    "black t shirt and grey shorts and is carrying a backpack",
+    "red dress and sandals, long dark hair",
+    "brown hair is walking in a green coat, with a bag over their shoulder",
+    "yellow top and a black skirt with white sneakers",
+    "blue striped shirt, beige trousers and brown shoes",
+    "pink blouse and denim shorts, holding a purse in their hand",
+    "glasses wearing a dark sweater and dark pants",
+    "purple short sleeve shirt, white shorts and grey shoes",
+    "orange checkered shirt and a cap",
+    "black jacket over a white top, carries a black bag",
 )
 """What descriptions of people have in common tells nobody apart, so the mean of these is taken from each."""
 _loading = threading.Lock()
@@ -86,12 +87,12 @@ def text_vectors(texts: Sequence[str], device: str = "cpu") -> np.ndarray:
 
 @cache
 def _typical(device: str) -> np.ndarray:
-    return np.asarray(text_vectors(_TYPICAL, device).mean(axis=0))
+    return np.asarray(text_vectors([_PROMPT.format(text) for text in _TYPICAL], device).mean(axis=0))
 
 
 @lru_cache(maxsize=4096)
 def _centred(text: str, device: str) -> np.ndarray:
-    vector = text_vectors([text], device)[0] - _typical(device)
+    vector = text_vectors([_PROMPT.format(text)], device)[0] - _typical(device)
     return np.asarray(vector / np.linalg.norm(vector))
 
 

@@ -5,10 +5,10 @@ from math import ceil
 
 import numpy as np
 
+from reid_sdk.core.vectors import Key
 from reid_sdk.gallery.storage import derived, stored_look_alikes
 from reid_sdk.gallery.storage.snapshot import Snapshot
-from reid_sdk.plugin.presence import Presence
-from reid_sdk.scoring.look_alikes import LookAlikes
+from reid_sdk.scoring.look_alikes import LookAlikes, picture_kinds
 
 BLOCK = 25_000
 """Look-alikes are sought among so many people stored in a row, which keeps time linear and memory flat."""
@@ -32,11 +32,7 @@ def link(snapshot: Snapshot) -> None:
 
 
 def _kinds(snapshot: Snapshot, block: range) -> np.ndarray:
-    """A number for which of the text channels have a say on a picture, so that a grey one borrows no colours."""
-    registry = snapshot.registry
-    answers = {name: np.zeros(len(block), bool) for name in registry.channels}
-    for key in registry.keys:
-        if key not in registry.photo_weights and key.channel != Presence.name:
-            answers[key.channel] |= np.concatenate([vectors.present for vectors in snapshot.scan(key, block)])
-    kinds = sum(answer.astype(np.uint64) << place for place, answer in enumerate(answers.values()))
-    return np.unique(kinds, return_inverse=True)[1].astype(np.uint16)
+    def present(key: Key) -> np.ndarray:
+        return np.concatenate([vectors.present for vectors in snapshot.scan(key, block)])
+
+    return picture_kinds(snapshot.registry, present, len(block))
