@@ -1,4 +1,4 @@
-"""Text search against Market-1501's attribute labels, pattern labels, and real fabric."""
+"""Text search against real descriptions, Market-1501's attribute labels, pattern labels, and real fabric."""
 
 import csv
 import tempfile
@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 from scipy import io
 
+from benchmarks import descriptions
 from benchmarks.shared import DATA, MARKET, split_argument, table
 from reid_sdk import LABEL_IDS, Gallery, Profile, Query
 from reid_sdk.evaluation.metrics import average_precision, match_ranks
@@ -67,12 +68,25 @@ def colour_pairs(people: Labelled, having: dict[str, set[str]]) -> list[object]:
 
 def carried(people: Labelled, having: dict[str, set[str]]) -> Iterator[list[object]]:
     everyone, any_bag = having["all"], having["backpack"] | having["bag"] | having["handbag"]
-    for text, wanted in {
-        "hat": having["hat"],
-        "bag": any_bag,
-        "backpack": having["backpack"],
-        "no bag": everyone - any_bag,
-    }.items():
+    wearers = {"hat": having["hat"], "bag": any_bag, "backpack": having["backpack"], "no bag": everyone - any_bag}
+    return _each(people, wearers, everyone)
+
+
+def kinds(people: Labelled, having: dict[str, set[str]]) -> Iterator[list[object]]:
+    """In the labels, 2 is long hair, short sleeves, short lower clothes, and no skirt or dress."""
+    everyone = having["all"]
+    wearers = {
+        "shorts": having["down"] & having["clothes"],
+        "long trousers": having["clothes"] - having["down"],
+        "skirt or dress": everyone - having["clothes"],
+        "long hair": having["hair"],
+        "long sleeves": everyone - having["up"],
+    }
+    return _each(people, wearers, everyone)
+
+
+def _each(people: Labelled, wearers: dict[str, set[str]], everyone: set[str]) -> Iterator[list[object]]:
+    for text, wanted in wearers.items():
         chance = 100 * float(
             np.isin(people.identities, list(wanted)).sum() / np.isin(people.identities, list(everyone)).sum()
         )
@@ -127,6 +141,7 @@ def main() -> None:
     having = attributes(split)
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
+        descriptions.report(scratch)
         default = Labelled.market(split, "default", scratch)
         systems = {
             "`default`": default,
@@ -139,6 +154,8 @@ def main() -> None:
             ([name, *colour_pairs(people, having)] for name, people in systems.items()),
         )
         table("Hats and bags", ("Query", "Precision at 50", "AP", "Chance"), carried(default, having))
+        table("Kinds of garment", ("Query", "Precision at 50", "AP", "Chance"), kinds(default, having))
+        table("Time", ("Work", "Milliseconds"), descriptions.timings(default.gallery))
         patterned = Labelled.market("train", "default", scratch)
         for title, people in {"Patterns": patterned, "With no look-alikes": patterned.without_look_alikes()}.items():
             table(title, ("Query", "Precision at 50", "AP"), patterns(people))

@@ -45,6 +45,8 @@ class Garments:
 
     def lacked(self, phrase: NounPhrase) -> Condition | None:
         """What "no" rules out. Nothing, if that would rule out more than was said, as for "no leather jacket"."""
+        if any(quality.is_denied for quality in phrase.qualities):
+            return None
         parts: list[Condition] = []
         for region in self._findable(phrase):
             described, kind = list(self._described(phrase, region)), self._kind(phrase, region)

@@ -125,7 +125,7 @@ class NounPhrases:
             else:
                 phrase.qualities += qualities
                 phrase.stated += qualities if part.data == "predicate" else []
-        phrase.is_beneath = any(tokens(tree, "BENEATH"))
+        phrase.is_beneath = phrase.regions == TOP and any(tokens(tree, "BENEATH"))
         if any(tokens(tree, "HELD")):
             self.carry(phrase)
         self._note_what_is_no_garment(phrase)

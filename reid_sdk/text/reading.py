@@ -23,6 +23,7 @@ class Item:
 
     said: list[Said] = field(default_factory=list)
     after_comma: bool = False
+    is_choice: bool = False
 
     @property
     def regions(self) -> set[str]:
@@ -52,7 +53,7 @@ class Reader:
                 start, end = _reach_of_or(items, following, is_set_off=len(word.value) > 1)
                 if sides := [side for side in (self._all(items[start:]), self._all(following[:end])) if side]:
                     items, following = (
-                        [*items[:start], Item([any_of(sides)], items[start].after_comma)],
+                        [*items[:start], Item([any_of(sides)], items[start].after_comma, is_choice=True)],
                         following[end:],
                     )
             items += following
@@ -207,10 +208,12 @@ def _reach_of_or(before: list[Item], after: list[Item], is_set_off: bool) -> tup
 
     Two outfits describe the same regions twice, so "or" reaches as far as regions repeat on its other side.
     """
-    run_start = max(place for place, item in enumerate(before) if item.after_comma or not place)
+    # An earlier choice is extended, as in "this or that or the other", but never made part of an alternative.
+    earliest = min(max((place + 1 for place, item in enumerate(before) if item.is_choice), default=0), len(before) - 1)
+    run_start = max([earliest, *(place for place, item in enumerate(before) if item.after_comma)])
     run_end = next((place for place, item in enumerate(after) if item.after_comma and place), len(after))
     swaps_one_garment = bool(before[-1].regions & after[0].regions)
-    first, last = (run_start, run_end) if swaps_one_garment and not is_set_off else (0, len(after))
+    first, last = (run_start, run_end) if swaps_one_garment and not is_set_off else (earliest, len(after))
     left, right = (set().union(*(item.regions for item in side)) for side in (before[first:], after[:last]))
     if not swaps_one_garment and not left & after[0].regions and not before[-1].regions & right:
         return (run_start, run_end) if is_set_off else (len(before) - 1, 1)

@@ -62,7 +62,7 @@ class AnyOf:
         if adjective := _adjective(self):
             return f"{adjective} {region_name(region_of(self))}"
         # A colour or a "not" would carry over to a bare noun after it.
-        ordered = sorted(self.parts, key=lambda part: (isinstance(part, Not), " " in str(part)))
+        ordered = sorted(self.parts, key=lambda part: (isinstance(part, Not), bool(_adjective(part))))
         return " or ".join(map(_bracketed, ordered))
 
 
