@@ -11,8 +11,7 @@ _NEUTRAL = {"his": "their", "her": "their"}
 
 def free_text(ledger: Ledger, pieces: list[Piece], span: Span) -> str:
     """The stretch, less its subjects: "a tall man in a red coat" and "she wears a red coat" both give "red coat"."""
-    lexemes = [lexeme for lexeme in ledger.lexemes if span[0] <= lexeme.span[0] < span[1]]
-    runs = groupby(lexemes, lambda lexeme: ledger.is_open(lexeme) and lexeme.word_class not in _ENDS_A_RUN)
+    runs = groupby(ledger.within(span), lambda lexeme: ledger.is_open(lexeme) and lexeme.word_class not in _ENDS_A_RUN)
     return ", ".join(filter(None, (_in_words(list(run), pieces) for is_kept, run in runs if is_kept)))
 
 

@@ -50,7 +50,7 @@ class Language:
         ]
 
     def understand(self, text: str, strict: bool = False) -> Understanding:
-        """With `strict`, anything that would be ignored or corrected is a QueryError."""
+        """With `strict`, anything that would be ignored or corrected is a QueryError, except for "a man" and the like."""
         if len(text) > MAX_LENGTH:
             raise QueryError(f"The query has {len(text):,} characters; the limit is {MAX_LENGTH:,}.")
         pieces = self._lexer.pieces(text)
@@ -61,8 +61,9 @@ class Language:
         clauses = sorted(map(_clause, by_region(parts).values()), key=lambda one: one.text)
         clauses += [_clause([one]) for one in texts]
         ignored = sorted([*ignored, *_corrections(text, pieces)], key=lambda one: one.span)
-        if not clauses or (strict and ignored):
-            raise self._error(ignored, is_usable=bool(clauses))
+        faults = [one for one in ignored if not ledger.is_tolerated(one)]
+        if not clauses or (strict and faults):
+            raise self._error(faults, is_usable=bool(clauses))
         return Understanding(clauses, ignored)
 
     def _offered_to_channels(self, ledger: Ledger, pieces: list[Piece]) -> tuple[list[Has], list[Ignored]]:

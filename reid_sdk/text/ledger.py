@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from reid_sdk.text import reasons
-from reid_sdk.text.lexer import Lexeme
+from reid_sdk.text import reasons, vocabulary
+from reid_sdk.text.lexer import Lexeme, Span
 from reid_sdk.text.understanding import Ignored
 
 _BREAKS = frozenset({"comma", "stop", "but", "open", "close"})
@@ -48,6 +48,14 @@ class Ledger:
             elif lexeme in self._used or lexeme.word_class in _BREAKS:
                 may_extend = False
         return stretches
+
+    def within(self, span: Span) -> list[Lexeme]:
+        return [lexeme for lexeme in self.lexemes if span[0] <= lexeme.span[0] < span[1]]
+
+    def is_tolerated(self, stretch: Ignored) -> bool:
+        """Whether even a strict search passes over it."""
+        words = [lexeme.words for lexeme in self.within(stretch.span) if self.reason(lexeme)]
+        return not stretch.correction and set(words) <= vocabulary.word_list("tolerated")
 
     def is_open(self, lexeme: Lexeme) -> bool:
         """Whether a channel that reads free text may be given it."""

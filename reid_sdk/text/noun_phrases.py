@@ -33,6 +33,7 @@ class NounPhrase:
     qualities: list[Quality]
     lexemes: list[Lexeme]
     is_beneath: bool = False
+    is_described_after: bool = False
     joiner: list[str] = field(default_factory=list)
     """The classes of the words that join it to the one before."""
     stated: list[Quality] = field(default_factory=list)
@@ -48,7 +49,8 @@ class NounPhrase:
 
     @property
     def shares_colours(self) -> bool:
-        return self.regions not in ((), ("hair",)) and not (self.head and self.head.words in vocabulary.unshared())
+        has_its_own = bool(self.head and self.head.words in vocabulary.word_list("unshared"))
+        return self.regions not in ((), ("hair",)) and not has_its_own
 
 
 def qualities_of(tree: Tree | None) -> list[Quality]:
@@ -100,7 +102,7 @@ class NounPhrases:
         return members + asides
 
     def _lend_colours(self, earlier: NounPhrase, later: NounPhrase) -> None:
-        if later.colours or earlier.stated or later.joiner == ["comma"]:
+        if later.colours or earlier.is_described_after or later.joiner == ["comma"]:
             return
         if "or" in later.joiner and earlier.regions == later.regions:  # a striped shirt or blouse
             later.qualities += [one for one in earlier.qualities if one.is_a("colour", "pattern", "motif")]
@@ -110,7 +112,7 @@ class NounPhrases:
     def of_phrase(self, tree: Tree, is_object: bool = False) -> list[NounPhrase]:
         """The noun, then any garment that its complements speak of instead."""
         phrase, asides = self._bare(tree), []
-        is_person = bool(phrase.head and phrase.head.word_class == "person")
+        is_person = bool(phrase.head and (phrase.head.word_class == "person" or phrase.head.meaning.name == "aspect"))
         for part in subtrees(tree, "predicate", "relative", "afterthought", "details"):
             qualities = qualities_of(next(subtrees(part, "qualities"), None))
             link = [name for token in tokens(part, "AFTERWARDS", "WITH") for name in classes_of(token)]
@@ -124,6 +126,7 @@ class NounPhrases:
                 phrase.qualities += [one for one in qualities if one.is_denied or not one.is_a("colour")]
             else:
                 phrase.qualities += qualities
+                phrase.is_described_after = True
                 phrase.stated += qualities if part.data == "predicate" else []
         phrase.is_beneath = phrase.regions == TOP and any(tokens(tree, "BENEATH"))
         if any(tokens(tree, "HELD")):

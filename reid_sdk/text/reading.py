@@ -39,7 +39,7 @@ class Item:
 class Reader:
     def __init__(self, abilities: Abilities, ledger: Ledger) -> None:
         self.ledger, self.phrases, self.garments = ledger, NounPhrases(ledger), Garments(abilities, ledger)
-        self._denials: dict[int, Tree] = {}
+        self._denials_of_a_kind: dict[int, Tree] = {}
 
     def description(self, tree: Tree) -> Condition | None:
         return self._all([item for sentence in subtrees(tree, "sentence") for item in self._sentence(sentence)])
@@ -145,7 +145,7 @@ class Reader:
             return list(kept)
         denial = Not(any_of(lacked))
         if any(member.head and (member.head.meaning.is_specific or member.head.meaning.name) for member in denied):
-            self._denials[id(denial)] = tree
+            self._denials_of_a_kind[id(denial)] = tree
         return [denial, *kept]
 
     def _none_of(self, tree: Tree) -> list[Said]:
@@ -176,7 +176,7 @@ class Reader:
     def _contradicts(self, part: Condition, worn: set[str]) -> bool:
         """In "handbag, no backpack" with no channel for backpacks, "no bag" would undo the handbag."""
         bare = (has for has in conditions_in(part) if _is_presence(has))
-        if (tree := self._denials.get(id(part))) and any(has.region in worn for has in bare):
+        if (tree := self._denials_of_a_kind.get(id(part))) and any(has.region in worn for has in bare):
             self.ledger.ignore(lexemes_of(tree), reasons.NOT_RULED_OUT)
             return True
         return False

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from importlib import resources
 from itertools import chain
-from typing import Any
+from typing import Any, Literal
 
 import webcolors
 
@@ -26,12 +26,12 @@ _SHADE_BLENDS = {"light": (255, 0.5), "pale": (235, 0.6), "dark": (0, 0.5), "bri
 _SHADES_ALONE = {"light": (220, 220, 220), "pale": (220, 220, 220), "dark": (40, 40, 40), "bright": (255, 140, 0)}
 
 
-_NOUN_CLASSES = ("anyone", "person", "body", "part", "thing")
+_NOUN_CLASSES = ("anyone", "person", "aspect", "body", "part", "thing")
 _IGNORED = {
     "anyone": ("person", None), "person": ("person", reasons.PERSONAL), "trait": ("trait", reasons.PERSONAL),
     "body": ("thing", reasons.NOT_WORN), "style": ("style", reasons.STYLE), "part": ("part", reasons.DETAIL),
     "thing": ("thing", reasons.NOT_WORN), "action": ("action", reasons.NOT_WORN), "held": ("held", reasons.NOT_WORN),
-    "size": ("trait", reasons.PERSONAL), "beside": ("beside", reasons.NOT_WORN), "doubt": ("doubt", reasons.NOT_SEEN),
+    "aspect": ("thing", reasons.PERSONAL), "size": ("trait", reasons.PERSONAL), "beside": ("beside", reasons.NOT_WORN), "doubt": ("doubt", reasons.NOT_SEEN),
 }  # fmt: skip
 _CORRECTED_CLASSES = (
     "colour", "shade", "garment", "pattern", "motif", "quality", "feature", "abbreviation", "wear", "carry", "person",
@@ -97,8 +97,8 @@ def abbreviations() -> dict[Words, Words]:
 
 
 @cache
-def unshared() -> frozenset[Words]:
-    return frozenset(_listed(_data()["unshared"]["words"]))
+def word_list(name: Literal["unshared", "tolerated"]) -> frozenset[Words]:
+    return frozenset(_listed(_data()[name]["words"]))
 
 
 def _nouns(text: str) -> Iterator[Words]:

@@ -134,3 +134,46 @@ def test_a_bad_csv_names_its_cause(tmp_path, content, cause):
     (tmp_path / "list.csv").write_bytes(content)
     with pytest.raises(reid_sdk.DatasetError, match=cause):
         reid_sdk.evaluate(tmp_path / "list.csv")
+
+
+DESCRIBED = {
+    "red-plain-top_black-pants": "A tall man in a plain red shirt, with black pants.",
+    "yellow-plain-top_navy-pants": "yellow top and navy pants",
+    "green-plain-top_brown-pants": "somebody by a wall",
+}
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        ("path,identity,description", '{path},{name},"{text}"'),
+        ("Image,Caption", '{path},"{text}"'),
+        ("path,identity,split,description", '{path},{name},gallery,\n,{name},query,"{text}"'),
+        ("path;identity;camera;split;description", "{path};{name};1;test;{text}"),
+    ],
+)
+def test_descriptions_are_evaluated_and_refusals_are_misses(cli, figures, tmp_path, layout):
+    rows = [layout[1].format(path=figures / f"{name}_c1.png", name=name, text=text) for name, text in DESCRIBED.items()]
+    (tmp_path / "list.csv").write_text("\n".join([layout[0], *rows]))
+    report = json.loads(cli("evaluate", "list.csv", "--json").out)
+    assert (report["queries"], report["gallery"], report["protocols"]) == (3, 3, {})
+    two_of_three = dict.fromkeys(("accepted", "rank1", "rank5", "rank10", "mAP"), 200 / 3)
+    assert report["descriptions"] == pytest.approx(two_of_three | {"queries": 3})
+    assert "66.7% were accepted" in cli("evaluate", "list.csv").out
+
+
+def test_ablation_tells_whether_a_channel_helps_descriptions(figures, tmp_path):
+    rows = [
+        f"{path},{path.name[:-7]},{path.name.split('-')[0]} shirt and {path.name.split('_')[1]}"
+        for path in sorted(figures.iterdir())
+    ]
+    (tmp_path / "list.csv").write_text("\n".join(["path,identity,description", *rows]))
+    gains = {one.channel: one.map_gain for one in reid_sdk.evaluate(tmp_path / "list.csv", ablate=True).ablation}
+    assert gains["colour"].low > 30
+    assert gains["garments"].points == gains["sae"].points == 0
+
+
+def test_a_description_with_unquoted_commas_is_not_cut_short(red, tmp_path):
+    (tmp_path / "list.csv").write_text(f"path,identity,description\n{red},1,red shirt, black pants")
+    with pytest.raises(reid_sdk.DatasetError, match=r"line 2: .*double quotes"):
+        reid_sdk.evaluate(tmp_path / "list.csv")

@@ -170,3 +170,29 @@ def test_several_photos_score_their_mean(gallery, figures):
         [Query(images=[first]), Query(images=[second]), Query(images=[first, second])]
     )
     assert both == pytest.approx((one + other) / 2, abs=1e-6)
+
+
+def test_one_miss_sinks_a_short_description_but_not_a_long_one(gallery):
+    right = "dark hair, plain red shirt, black trousers"
+    short, long, flawless = (
+        max(match.score for match in gallery.search(text, top=48) if "red-plain-top_black" in match.path)
+        for text in ("red shirt, yellow hat", f"{right}, yellow hat", right)
+    )
+    assert short < 0.1
+    assert 0.6 * flawless < long < flawless
+    assert names(gallery.search(f"{right}, yellow hat"))[0].startswith("red-plain-top_black")
+
+
+def test_each_clause_is_a_labelled_part_of_the_explanation(any_gallery):
+    text = "a man with dark hair in a red jacket over a white shirt, grey or black jeans and no hat"
+    match = any_gallery.search(text)[0]
+    assert [part.label for part in match.explanation.parts] == [
+        one.text for one in any_gallery.understand(text).clauses
+    ]
+    assert match.explanation.score == pytest.approx(match.score, abs=1e-6)
+
+
+def test_words_for_the_person_change_no_score(gallery):
+    texts = ["red jacket", "A tall man in a red jacket, walking by a car", "black female, 20s, red jacket"]
+    plain, *others = gallery.score_matrix([Query(text) for text in texts])
+    assert (plain == others).all()
