@@ -50,7 +50,7 @@ class Language:
         ]
 
     def understand(self, text: str, strict: bool = False) -> Understanding:
-        """With `strict`, anything that would be ignored or corrected is a QueryError, except for "a man" and the like."""
+        """With `strict`, whatever would be ignored or corrected is a QueryError, save "a man" and the like."""
         if len(text) > MAX_LENGTH:
             raise QueryError(f"The query has {len(text):,} characters; the limit is {MAX_LENGTH:,}.")
         pieces = self._lexer.pieces(text)

@@ -28,11 +28,21 @@ _SHADES_ALONE = {"light": (220, 220, 220), "pale": (220, 220, 220), "dark": (40,
 
 _NOUN_CLASSES = ("anyone", "person", "aspect", "body", "part", "thing")
 _IGNORED = {
-    "anyone": ("person", None), "person": ("person", reasons.PERSONAL), "trait": ("trait", reasons.PERSONAL),
-    "body": ("thing", reasons.NOT_WORN), "style": ("style", reasons.STYLE), "part": ("part", reasons.DETAIL),
-    "thing": ("thing", reasons.NOT_WORN), "action": ("action", reasons.NOT_WORN), "held": ("held", reasons.NOT_WORN),
-    "aspect": ("thing", reasons.PERSONAL), "size": ("trait", reasons.PERSONAL), "beside": ("beside", reasons.NOT_WORN), "doubt": ("doubt", reasons.NOT_SEEN),
-}  # fmt: skip
+    "anyone": ("person", None),
+    "person": ("person", reasons.PERSONAL),
+    "aspect": ("thing", reasons.PERSONAL),
+    "size": ("trait", reasons.PERSONAL),
+    "trait": ("trait", reasons.PERSONAL),
+    "body": ("thing", reasons.NOT_WORN),
+    "thing": ("thing", reasons.NOT_WORN),
+    "action": ("action", reasons.NOT_WORN),
+    "beside": ("beside", reasons.NOT_WORN),
+    "held": ("held", reasons.NOT_WORN),
+    "style": ("style", reasons.STYLE),
+    "part": ("part", reasons.DETAIL),
+    "doubt": ("doubt", reasons.NOT_SEEN),
+}
+"""For each group of ignored words, its class in the grammar and the reason that is reported."""
 _CORRECTED_CLASSES = (
     "colour", "shade", "garment", "pattern", "motif", "quality", "feature", "abbreviation", "wear", "carry", "person",
 )  # fmt: skip
