@@ -71,8 +71,10 @@ class Dataset:
             shuffled = np.random.default_rng(0).permutation(len(paths))
             is_query[shuffled[np.unique((identities + " " + cameras)[shuffled], return_index=True)[1]]] = True
         if is_query.all() or not (is_query.any() or descriptions):
-            queries = f"{len(descriptions)} descriptions" if descriptions else f"{is_query.sum()} query"
-            raise DatasetError(f"{source} has {queries} and {(~is_query).sum()} gallery images; both are needed.")
+            raise DatasetError(
+                f"{source} has {is_query.sum() + len(descriptions)} queries, as images or descriptions, "
+                f"and {(~is_query).sum()} gallery images; both are needed."
+            )
         return cls(paths.tolist(), Labels(identities, cameras), is_query, descriptions)
 
 

@@ -9,7 +9,8 @@ from reid_sdk.plugin.channel import Channel
 from reid_sdk.text import reasons
 from reid_sdk.text.vocabulary import Meaning, Words, core_phrases, words_of
 
-_REPLACEABLE = frozenset({"style", "thing", "part", "action", "feature", "cut"})
+_REPLACEABLE = frozenset({"style", "thing", "part", "action", "feature", "cut", "trait"})
+"""Classes of built-in words that a channel may give its own meaning."""
 
 
 def _names(channel: Channel) -> Iterator[tuple[Words, Word]]:
@@ -23,7 +24,7 @@ def _meaning(phrase: Words, word: Word) -> Meaning | None:
     if built_in and built_in.word_class == "garment":
         gives_meaning = built_in.regions == (word.region,) and (word.narrows or bool(built_in.name))
         return replace(built_in, attributes=(word,), is_specific=False) if gives_meaning else None
-    if built_in and built_in.word_class not in _REPLACEABLE and built_in.word_class != "trait":
+    if built_in and built_in.word_class not in _REPLACEABLE:
         return None
     if not word.region:
         return Meaning("quality", reasons.NO_GARMENT, (word,))
@@ -62,7 +63,7 @@ def all_phrases(channels: Iterable[Channel], catalogue: Catalogue) -> dict[Words
     """The vocabulary, with its kinds and features tied to the channels that judge them."""
     ours, theirs = (plugin_phrases(group)[0] for group in ours_and_theirs(channels, catalogue))
     added = ours | theirs
-    phrases = _of_unused_channels(catalogue) | core_phrases() | added
+    phrases = core_phrases() | _of_unused_channels(catalogue) | added
     for phrase, meaning in core_phrases().items():
         is_kind = meaning.word_class in ("garment", "feature") and meaning.name
         if is_kind and phrase not in theirs and (judged := added.get(words_of(meaning.name))) and judged.regions:
@@ -76,6 +77,8 @@ def _of_unused_channels(catalogue: Catalogue) -> dict[Words, Meaning]:
         if isinstance(channel := entry.component, Channel):
             reason = f"is a word of {channel}, which is not in use. Add it with --channel {channel.name}"
             for phrase, _ in _names(channel):
-                if not core_phrases().get(phrase[-1:], Meaning("")).regions:  # "long hair" is still hair
-                    advice[phrase] = Meaning("style", reason)
+                known = core_phrases().get(phrase, Meaning("style"))
+                is_garment = core_phrases().get(phrase[-1:], known).regions  # "long hair" is still hair
+                if known.word_class in _REPLACEABLE and not is_garment:
+                    advice[phrase] = replace(known, reason=reason)
     return advice

@@ -29,10 +29,11 @@ class _Terminals(lark.lexer.Lexer):
         lexemes: list[Lexeme] = lexer_state.text
         classes, position, read = "".join(f"{lexeme.word_class} " for lexeme in lexemes), 0, 0
         while position < len(classes):
+            expected = parser_state.parse_conf.states[parser_state.position]
             name, found = next(
                 (name, found)
                 for name, pattern in self._patterns.items()
-                if _can_use(parser_state, name) and (found := pattern.match(classes, position))
+                if name in expected and (found := pattern.match(classes, position)) and _can_use(parser_state, name)
             )
             position, length = found.end(), found[0].count(" ")
             token = lark.Token(name, found[0])

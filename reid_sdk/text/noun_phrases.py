@@ -80,6 +80,7 @@ def outfit(qualities: list[Quality], lexemes: list[Lexeme]) -> NounPhrase:
 class NounPhrases:
     def __init__(self, ledger: Ledger) -> None:
         self.ledger = ledger
+        self._last_regions: tuple[str, ...] = ()
 
     def of_list(self, tree: Tree, is_object: bool = False) -> list[NounPhrase]:
         """`is_object` if a verb or "with" introduces it, so that a later "is" speaks of the person."""
@@ -112,6 +113,9 @@ class NounPhrases:
     def of_phrase(self, tree: Tree, is_object: bool = False) -> list[NounPhrase]:
         """The noun, then any garment that its complements speak of instead."""
         phrase, asides = self._bare(tree), []
+        if phrase.head and phrase.head.words == ("one",) and phrase.colours and phrase.lexemes[0].word_class == "a":
+            phrase.regions = self._last_regions  # a red jacket or a blue one
+        self._last_regions = phrase.regions
         is_person = bool(phrase.head and (phrase.head.word_class == "person" or phrase.head.meaning.name == "aspect"))
         for part in subtrees(tree, "predicate", "relative", "afterthought", "details"):
             qualities = qualities_of(next(subtrees(part, "qualities"), None))

@@ -125,7 +125,7 @@ class Reader:
 
     def _absent(self, tree: Tree) -> list[Said]:
         """ "No hat or bag" and "without hat and bag" deny both, but "no hat and bag" denies only the hat."""
-        no, denied, kept = next(tokens(tree, "NO")), [], []
+        no, denied, kept = next(tokens(tree, "NO")), list[NounPhrase](), list[NounPhrase]()
         for part in subtrees(tree, "list"):
             for place, member in enumerate(self.phrases.of_list(part, is_object=True)):
                 reaches = "or" in member.joiner or (member.joiner == ["and"] and no.value[0].words != ("no",))
@@ -157,7 +157,7 @@ class Reader:
         return []
 
     def _portrait(self, tree: Tree) -> list[Said]:
-        phrases = self.phrases.of_phrase(next(subtrees(tree, "phrase")), is_object=True)
+        phrases = self.phrases.of_phrase(next(subtrees(tree, "phrase")))
         head, words = phrases[0].head, [word for quality in phrases[0].qualities for word in quality.options]
         if head and head.word_class == "unknown" and not head.words[-1].endswith("ing"):
             words.append(head)

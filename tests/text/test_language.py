@@ -80,6 +80,7 @@ def test_an_ordinary_word_is_no_misspelling(word):
 def test_with_no_channel_for_kinds_a_garment_picks_its_region():
     without = Registry(Profile.load("default").updated({"channels": {"garments": {"enabled": False}}})).language
     assert str(without.understand("red shorts, no backpack", strict=True)) == "not bag, red pants"
+    assert "--channel garments" in without.understand("red shirt with short sleeves").ignored[0].reason
     understood = without.understand("long black hair, a handbag but no backpack")
     assert (str(understood), [one.text for one in understood.ignored]) == ("bag, black hair", ["long", "no backpack"])
 
