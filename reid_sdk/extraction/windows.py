@@ -31,11 +31,22 @@ def find_people_moving(detector: Detector, frame: np.ndarray, moving: np.ndarray
     return _merged(clear, [more[shared_areas(more, moving).any(axis=1)] for more in closer], unclear)
 
 
+def are_clear(detector: Detector, frame: np.ndarray, boxes: np.ndarray) -> np.ndarray:
+    """Which of these people are large enough for the detector to find reliably in the whole frame."""
+    return np.asarray(sizes(boxes)[:, 1] * detector.input_side / max(frame.shape) >= _CLEAR_HEIGHT)
+
+
 def can_be_described(found: np.ndarray) -> np.ndarray:
     return (sizes(found) >= SMALLEST_PERSON).all(axis=1)
 
 
-def _detect(detector: Detector, frame: np.ndarray) -> np.ndarray:
+def too_small_note(count: int) -> str:
+    who = "1 person was" if count == 1 else f"about {count} people were"
+    return f"{who} too small to describe (under {SMALLEST_PERSON[0]} x {SMALLEST_PERSON[1]} pixels)"
+
+
+def find_people_whole(detector: Detector, frame: np.ndarray) -> np.ndarray:
+    """With no closer look, and in no order."""
     with blame(f"The {detector}"):
         found = np.array(detector.detect(np.ascontiguousarray(frame)), np.float32)
         if found.size and (found.ndim != 2 or found.shape[1] != 5 or not np.isfinite(found).all()):
@@ -47,8 +58,8 @@ def _detect(detector: Detector, frame: np.ndarray) -> np.ndarray:
 
 def _seen_whole(detector: Detector, frame: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The people who are large enough to be seen clearly in the whole frame, and the others."""
-    found = _detect(detector, frame)
-    is_clear = sizes(found)[:, 1] * detector.input_side / max(frame.shape) >= _CLEAR_HEIGHT
+    found = find_people_whole(detector, frame)
+    is_clear = are_clear(detector, frame, found)
     return found[is_clear], found[~is_clear]
 
 
@@ -64,7 +75,7 @@ def _merged(clear: np.ndarray, closer: list[np.ndarray], unclear: np.ndarray) ->
 def _seen_in(window: np.ndarray, detector: Detector, frame: np.ndarray) -> np.ndarray:
     """Without those whom an edge of the window cuts, unless it is an edge of the frame too."""
     left, top, right, bottom = window
-    found = _detect(detector, frame[top:bottom, left:right])
+    found = find_people_whole(detector, frame[top:bottom, left:right])
     found[:, :4] += (left, top, left, top)
     is_inner_edge = window != (0, 0, *frame.shape[1::-1])
     return found[~((np.abs(found[:, :4] - window) <= 0.005 * (right - left)) & is_inner_edge).any(axis=1)]

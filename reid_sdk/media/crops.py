@@ -18,8 +18,6 @@ Box = tuple[int, int, int, int]
 Boxes = Sequence[Sequence[float]] | np.ndarray
 DECODED_SIDE = 512
 """A photo of one person need not be decoded larger than this."""
-SAME_PERSON_OVERLAP = 0.5
-"""Two boxes in one picture hold one person if their `overlap` is more than this."""
 _THUMBNAIL_SIDE = 256
 _LARGEST_SIDE = 768
 _LARGEST_KEPT_FILE = 32_000
@@ -119,13 +117,6 @@ def box_rows(boxes: Boxes) -> np.ndarray:
         raise ImageError(f"Boxes must be rows of four numbers, (x1, y1, x2, y2); these have shape {corners.shape}.")
     corners = corners.reshape(-1, 4)
     return np.where(np.isfinite(corners).all(axis=1, keepdims=True), corners, 0)
-
-
-def overlap(first: Sequence[float] | np.ndarray, second: Sequence[float] | np.ndarray) -> np.ndarray:
-    """Intersection over union, of two boxes or of two arrays of them, pair by pair."""
-    boxes = np.array([first, second])
-    shared = (boxes[..., 2:].min(axis=0) - boxes[..., :2].max(axis=0)).clip(0).prod(axis=-1)
-    return np.asarray(shared / ((boxes[..., 2:] - boxes[..., :2]).prod(axis=-1).sum(axis=0) - shared))
 
 
 def cut(frame: np.ndarray, boxes: Boxes, path: str | None = None) -> list[Crop | None]:

@@ -12,8 +12,9 @@ from typing import BinaryIO
 import cv2
 import numpy as np
 
+from reid_sdk.core.boxes import grown, sizes
 from reid_sdk.errors import ImageError, ReidError, needs_extra
-from reid_sdk.extraction.detection import find_people
+from reid_sdk.extraction import windows
 from reid_sdk.extractor import Extractor
 from reid_sdk.gallery import pictures
 from reid_sdk.gallery.handover.route import Glance, Route
@@ -63,8 +64,8 @@ class Cut:
     def _frames(self) -> Iterator[Frame]:
         return video.frames_between(self.path, self.start, self.end, self.rotate)
 
-    def _glances(self) -> Iterator[Glance]:
-        extractor = Extractor(self.registry)
+    def _glances(self, must_find_everyone: bool) -> Iterator[Glance]:
+        extractor, detector = Extractor(self.registry), self.registry.detector
         times = sorted(self.stored)
         frames = zip(times, video.frames_at(self.path, times, self.rotate), strict=True)
         wanted = [extractor.extract(pixels, [self.stored[time]])[0] for time, pixels in frames]
@@ -72,13 +73,16 @@ class Cut:
         for frame in self._frames():
             if frame.time >= due:
                 due = frame.time + 1 / _GLANCES_A_SECOND - 1e-3
-                boxes = find_people(self.registry.detector, frame.pixels)[:, :4]
+                is_near = windows.are_clear(detector, frame.pixels, np.array([*self.stored.values()])).all()
+                find = windows.find_people_whole if is_near and not must_find_everyone else windows.find_people_tiled
+                found = find(detector, frame.pixels)
+                boxes = found[(sizes(found) >= 2).all(axis=1), :4]
                 likeness = extractor.similarity(extractor.extract(frame.pixels, boxes), wanted)
                 yield Glance(frame.time, boxes, likeness.max(axis=1))
 
     def _marked(self, box: bool, blur: bool) -> Iterator[Frame]:
         has_detector = self.registry.has_detector
-        route = Route(self.stored, list(self._glances()) if has_detector else [])
+        route = Route(self.stored, list(self._glances(blur)) if has_detector else [])
         for frame in self._frames():
             pixels, place = np.array(frame.pixels), route.box_at(frame.time, slack=0.5 / _GLANCES_A_SECOND)
             if blur:
@@ -96,8 +100,7 @@ def _others(route: Route, frame: Frame) -> np.ndarray:
     """Wherever anybody else was found within a second of this frame, since a detector misses people now and then."""
     mask = np.zeros(frame.pixels.shape[:2], bool)
     for boxes in (boxes for time, boxes in route.others.items() if abs(time - frame.time) <= 1):
-        margins = _BLURRED_MARGIN * (boxes[:, 3:] - boxes[:, 1:2]) * (-1, -1, 1, 1)
-        for left, top, right, bottom in (boxes + margins).clip(0).astype(int):
+        for left, top, right, bottom in grown(boxes, _BLURRED_MARGIN * sizes(boxes)[:, 1]).clip(0).astype(int):
             mask[top:bottom, left:right] = True
     return mask
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from reid_sdk.core.boxes import centres, sizes
+
 _LOST_AFTER_SECONDS = 1.5
 _REACH, _SPEED = 0.3, 1.2  # in body heights: at once, and in each second
 _LEAST_LIKENESS = 0.5
@@ -38,8 +40,8 @@ class Route:
         for glance in glances:
             if (elapsed := abs(glance.time - time)) > _LOST_AFTER_SECONDS:
                 break
-            centres, height = (glance.boxes[:, :2] + glance.boxes[:, 2:]) / 2, box[3] - box[1]
-            strayed = np.linalg.norm(centres - (box[:2] + box[2:]) / 2, axis=1) / (height * (_REACH + _SPEED * elapsed))
+            reach = sizes(box)[1] * (_REACH + _SPEED * elapsed)
+            strayed = np.linalg.norm(centres(glance.boxes) - centres(box), axis=1) / reach
             costs = np.where((strayed < 1) & (glance.likeness > _LEAST_LIKENESS), strayed / 4 - glance.likeness, np.inf)
             if np.isfinite(costs).any():
                 time, box = glance.time, glance.boxes[costs.argmin()]

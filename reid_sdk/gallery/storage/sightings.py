@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 import pyarrow as pa
 
-from reid_sdk.media.crops import SAME_PERSON_OVERLAP, overlap
+from reid_sdk.core.boxes import hold_one_person
 
 COLUMNS = ("source", "content", "box", "start", "end")
 
@@ -52,7 +52,7 @@ class Sightings:
         # A photo may be stored twice, as a copy or with other boxes.
         copies = (self._contents[column] == self._contents[others]) & self._is_part_of_photo[column]
         first, second = np.nonzero(copies & self._is_part_of_photo[others])
-        found[first, second] |= overlap(self._boxes[some[first]], self._boxes[others[second]]) <= SAME_PERSON_OVERLAP
+        found[first, second] |= ~hold_one_person(self._boxes[some[first]], self._boxes[others[second]])
         return np.asarray(found & (column != others))
 
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 from reid_sdk._support.digests import digest
 from reid_sdk.core.regions import People
 from reid_sdk.errors import ImageError
-from reid_sdk.extraction import detection, pipeline
+from reid_sdk.extraction import detection, pipeline, windows
 from reid_sdk.extraction.descriptor import Descriptor, column_of, to_columns
 from reid_sdk.gallery.storage.rows import Row, to_table
 from reid_sdk.gallery.storage.sources import Log, Source
@@ -109,7 +109,10 @@ def _crops(registry: Registry, job: Job) -> Sequence[Crop | None]:
         return crops
     if reading.detect or (reading.detect is None and detection.needs_detector(registry, picture)):
         picture = picture if reading.detect else load()
-        boxes = detection.find_people(registry.detector, picture)[:, :4]
+        found = windows.find_people_tiled(registry.detector, picture)
+        boxes = found[windows.can_be_described(found), :4]
+        if too_small := len(found) - len(boxes):
+            job.source.log = Log(notes=(windows.too_small_note(too_small),))
         job.detected = len(boxes)
         if reading.detect:  # a detector often misses the one person who fills a crop
             is_crop = not len(boxes) and job.source.is_crop

@@ -4,15 +4,16 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from reid_sdk._support.digests import digest
+from reid_sdk.core.boxes import hold_one_person
 from reid_sdk.gallery.storage.ledger import Ledger
 from reid_sdk.gallery.storage.rows import Row
 from reid_sdk.gallery.storage.sources import Source
 from reid_sdk.gallery.storage.store import Store
 from reid_sdk.gallery.writing.survey import File
-from reid_sdk.media.crops import SAME_PERSON_OVERLAP, overlap
 
 
 class Part(NamedTuple):
@@ -124,7 +125,8 @@ class Tombstones:
         return [
             (bool(row["path"]) and row["source"] not in kept and _crop_key(row["thumbnail"]) in crops)
             or any(
-                row["box"] and overlap(row["box"], box) > SAME_PERSON_OVERLAP for box in boxes.get(row["source"], ())
+                row["box"] and hold_one_person(np.array(row["box"]), np.array(box))
+                for box in boxes.get(row["source"], ())
             )
             for row in rows
         ]

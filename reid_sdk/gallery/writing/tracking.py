@@ -11,7 +11,7 @@ import numpy as np
 from reid_sdk._support.parallel import thread_map
 from reid_sdk.core.boxes import centres, coincide, grown, shared_areas, sizes
 from reid_sdk.errors import needs_extra
-from reid_sdk.extraction.windows import SMALLEST_PERSON
+from reid_sdk.extraction.windows import too_small_note
 from reid_sdk.extractor import Extractor
 from reid_sdk.gallery.writing.sightings import Shot, Sighting, look_at
 from reid_sdk.media.recording import Report
@@ -211,12 +211,7 @@ class _TooSmall:
 
     def tell(self, report: Report) -> None:
         if self._count:
-            who = "1 person was" if self._count == 1 else f"about {self._count} people were"
-            width, height = SMALLEST_PERSON
-            report(
-                f"{who} too small to describe (under {width} x {height} pixels), "
-                f"between {self._first:.1f} s and {self._last:.1f} s"
-            )
+            report(f"{too_small_note(self._count)}, between {self._first:.1f} s and {self._last:.1f} s")
 
 
 def tracks_in(
