@@ -22,7 +22,7 @@ FORTY_WORDS = (
     "A young woman with long dark hair is walking past a shop. She is wearing a red and white striped jacket over a "
     "grey shirt, blue denim shorts and white sneakers, and carries a black backpack but has no hat."
 )
-AWKWARD = ("red hat or blue bag ", "x ", "(a) ", "tan, ", "no hat or ", FORTY_WORDS)
+AWKWARD = ("red hat or blue bag ", "x,", "(a) ", "tan, ", "no hat or ", FORTY_WORDS)
 
 
 def _accepts(gallery: Gallery, text: str) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from reid_sdk.text import reasons, vocabulary
-from reid_sdk.text.lexer import Lexeme, Span
+from reid_sdk.text.lexer import Lexeme, within
 from reid_sdk.text.understanding import Ignored
 
 _BREAKS = frozenset({"comma", "stop", "but", "open", "close"})
@@ -49,12 +49,9 @@ class Ledger:
                 may_extend = False
         return stretches
 
-    def within(self, span: Span) -> list[Lexeme]:
-        return [lexeme for lexeme in self.lexemes if span[0] <= lexeme.span[0] < span[1]]
-
     def is_tolerated(self, stretch: Ignored) -> bool:
         """Whether even a strict search passes over it."""
-        words = [lexeme.words for lexeme in self.within(stretch.span) if self.reason(lexeme)]
+        words = [lexeme.words for lexeme in within(self.lexemes, stretch.span) if self.reason(lexeme)]
         return not stretch.correction and set(words) <= vocabulary.word_list("tolerated")
 
     def is_open(self, lexeme: Lexeme) -> bool:

@@ -1,5 +1,6 @@
 """Text to a list of meanings, by the longest known phrase."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -38,6 +39,12 @@ class Piece:
     word: str
     span: Span
     is_corrected: bool = False
+
+
+def within[Part: (Lexeme, Piece)](parts: list[Part], span: Span) -> list[Part]:
+    """Those that start in the span."""
+    start, end = (bisect_left(parts, place, key=lambda part: part.span[0]) for place in span)
+    return parts[start:end]
 
 
 class Lexer:
