@@ -142,7 +142,9 @@ def grey_notes(snapshot: Snapshot, query: Query, selection: Selection) -> Iterat
 
 def _photos(snapshot: Snapshot, images: Sequence[Photo], cameras: Sequence[str | None]) -> Photos:
     features = features_of(snapshot.registry, images, photo_keys(snapshot.registry), snapshot.threads)
-    return photos_of(snapshot.candidates, features, [camera or NO_CAMERA for camera in cameras])
+    photos = photos_of(snapshot.candidates, features, [camera or NO_CAMERA for camera in cameras])
+    snapshot.candidates.load(features, snapshot.threads)
+    return photos
 
 
 def ranking_of(snapshot: Snapshot, query: Query, rerank: bool = False, allowed: np.ndarray | None = None) -> Ranking:

@@ -55,7 +55,7 @@ class Candidates:
         self._read, self._cameras, self._calibration = read, cameras, calibration
         self._read_calibrated = read_calibrated
         self._loaded: dict[tuple[Key, bool], Vectors] = {}
-        self._lock = threading.Lock()
+        self._locks: dict[Key, threading.Lock] = {}
 
     @classmethod
     def of(cls, registry: Registry, features: Features, size: int) -> Candidates:
@@ -74,13 +74,18 @@ class Candidates:
         """As photos are compared: calibrated, if the key is."""
         return self._kept(key, calibrated=key in self.registry.embeddings)
 
+    def load(self, keys: Iterable[Key], threads: int) -> None:
+        """Load these side by side, and not one by one as a search comes to them."""
+        lacking = [key for key in keys if (key, key in self.registry.embeddings) not in self._loaded]
+        thread_dict(self.__getitem__, lacking, threads)
+
     def uncalibrated(self, key: Key) -> Vectors:
         """As words are matched: in the channel's own space, where its words lie."""
         return self._kept(key, calibrated=False)
 
     def _kept(self, key: Key, calibrated: bool) -> Vectors:
         if (key, calibrated) not in self._loaded:
-            with self._lock:
+            with self._locks.setdefault(key, threading.Lock()):
                 if (key, calibrated) not in self._loaded:
                     self._loaded[key, calibrated] = self._load(key, calibrated)
         return self._loaded[key, calibrated]

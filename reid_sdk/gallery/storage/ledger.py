@@ -1,11 +1,13 @@
 """What a gallery knows besides its rows, in SQLite. Committing here is what makes a change to the rows count."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Literal, get_args
+from urllib.parse import quote
 
 from reid_sdk._support import durable
 
@@ -41,7 +43,9 @@ class Ledger:
     @contextmanager
     def open(cls, folder: Path) -> Iterator[Ledger]:
         """What is changed inside the block is committed together at its end."""
-        address = f"{(folder / FILE).as_uri()}?mode=rw"
+        address = (
+            f"file:{quote(os.fsencode((folder / FILE).as_posix()))}?mode=rw"  # so that a lost one is not made anew
+        )
         with closing(sqlite3.connect(address, timeout=_PATIENCE_SECONDS, uri=True)) as connection:
             connection.executescript("PRAGMA secure_delete = ON; PRAGMA synchronous = EXTRA")
             with connection:
