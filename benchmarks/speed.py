@@ -115,9 +115,13 @@ def web(case: Case) -> Iterator[Row]:
             yield _row(feature, milliseconds(request), "a static file", static)
 
 
-def without_gallery() -> Iterator[Row]:
+def frame_of_ten() -> tuple[np.ndarray, list[tuple[int, int, int, int]]]:
     frame = np.hstack([images.load(path).repeat(2, axis=0).repeat(2, axis=1) for path in QUERIES[:10]])
-    boxes = [(128 * index, 0, 128 * index + 120, 250) for index in range(10)]
+    return frame, [(128 * index, 0, 128 * index + 120, 250) for index in range(10)]
+
+
+def without_gallery() -> Iterator[Row]:
+    frame, boxes = frame_of_ten()
     extractor, peer = Extractor(threads=1), Osnet()
     theirs = milliseconds(lambda: peer.embed([crop.image for crop in cut(frame, boxes) if crop]))
     yield _row("a frame of 10 people, one core", milliseconds(lambda: extractor.extract(frame, boxes)), "OSNet", theirs)

@@ -22,6 +22,7 @@ from reid_sdk.profiles.profile import ProfileLike
 from reid_sdk.profiles.registry import Registry
 from reid_sdk.scoring.comparison import Comparison, compare_people, similarity_matrix
 from reid_sdk.scoring.description import Description, describe_person
+from reid_sdk.scoring.embedding import PLAIN_SIZE, embedding_keys, plain
 from reid_sdk.scoring.photos import photo_keys
 
 _log = logging.getLogger(__name__)
@@ -56,6 +57,18 @@ class Extractor:
         crops = _crops_in(frame, boxes, color_order)
         made = iter(self.people([crop for crop in crops if crop]))
         return [next(made) if crop else Descriptor.empty(self.registry) for crop in crops]
+
+    def embed(self, frame: ImageLike, boxes: Boxes | None = None, color_order: ColorOrder = "rgb") -> np.ndarray:
+        """A float32 unit vector for each box, as rows. Compare them by their dot product.
+
+        Without boxes, the frame is one person's crop. A box that covers none of the frame gets a row of zeros.
+        """
+        keys, crops = embedding_keys(self.registry), _crops_in(frame, boxes, color_order)
+        vectors = np.zeros((len(crops), PLAIN_SIZE), np.float32)
+        if found := [crop for crop in crops if crop]:
+            features = features_of(self.registry, found, keys, self.threads)
+            vectors[[crop is not None for crop in crops]] = plain(self.registry, features)
+        return vectors
 
     def people(self, photos: Sequence[Photo]) -> list[Descriptor]:
         """A descriptor for each of many photos of one person."""

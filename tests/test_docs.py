@@ -28,11 +28,12 @@ BLOCK = re.compile(r'^```(python|bash|toml)(?: title="(.+?)")?\n(.*?)^```', re.M
             "green: entrance track green\nexit track yellow: not seen entering\nexit track red: entrance track red",
         ),
         ("with_supervision", "track 42"),
+        ("with_norfair", "red: tracks [1]\nyellow: tracks [2]"),
     ],
 )
 def test_examples(script, expected):
-    if script == "with_supervision":
-        pytest.importorskip("supervision")
+    if script.startswith("with_"):
+        pytest.importorskip(script.removeprefix("with_"))
     assert expected in python(ROOT / "examples" / f"{script}.py").stdout
 
 

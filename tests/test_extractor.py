@@ -120,3 +120,14 @@ def test_an_empty_box_keeps_its_place_and_spoils_no_other(extractor, frame, bad)
     scores = extractor.similarity(people, good)
     assert (scores[[0, 2]] == extractor.similarity(good, good)).all()
     assert scores[1].max() <= 0.25
+
+
+def test_embed_gives_unit_vectors_lined_up_with_the_boxes(extractor, people):
+    frame, boxes = np.hstack(people), [(0, 0, 128, 256), (5, 5, 5, 5), (128, 0, 256, 256)]
+    vectors = extractor.embed(frame, boxes)
+    assert vectors.shape == (3, 512) and vectors.dtype == np.float32
+    assert np.linalg.norm(vectors, axis=1) == pytest.approx([1, 0, 1], abs=1e-5)
+    assert vectors[2] == pytest.approx(extractor.embed(people[1])[0], abs=1e-3)
+    assert np.array_equal(extractor.embed(frame[..., ::-1], boxes, color_order="bgr"), vectors)
+    assert extractor.embed(frame, []).shape == (0, 512)
+    assert vectors[0] @ extractor.embed(people[0][8:, ::-1])[0] > 0.7 > vectors[0] @ vectors[2]

@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from reid_sdk.cli import evaluating, galleries, handover, indexing, photos, plugins, searching, serving
+from reid_sdk.cli import evaluating, galleries, handover, indexing, people, photos, plugins, searching, serving
 from reid_sdk.cli.shared import show, tell
 from reid_sdk.errors import ReidError
 
@@ -21,7 +21,8 @@ _RECYCLED_BYTES = 30_000_000
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
-    indexing.index, searching.search, photos.describe, photos.compare,
+    indexing.index, searching.search, people.follow, people.decide, people.decisions,
+    photos.describe, photos.compare,
     evaluating.evaluate, galleries.info, galleries.forget, galleries.clock,
     handover.clip, handover.report, serving.serve,
 ):  # fmt: skip

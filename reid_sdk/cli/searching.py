@@ -1,9 +1,7 @@
 """`search`."""
 
 import json
-import sys
 import tempfile
-import textwrap
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,8 +9,8 @@ from typing import Annotated, Any
 import typer
 
 import reid_sdk
-from reid_sdk.cli import photos, shared
-from reid_sdk.cli.shared import DEFAULT_GALLERY, printable, show, tell
+from reid_sdk.cli import photos, results, shared
+from reid_sdk.cli.shared import DEFAULT_GALLERY, printable, tell
 from reid_sdk.errors import ReidError
 
 
@@ -32,6 +30,9 @@ def search(
     ] = None,
     demo: shared.DemoOption = False,
     top: Annotated[int, typer.Option(min=1, help="How many results.")] = 10,
+    group: Annotated[
+        bool, typer.Option("--group", help="One result for each group of sightings whose clothes match.")
+    ] = False,
     min_score: Annotated[float, typer.Option(help="Leave out results that score lower.")] = 0.0,
     strict: Annotated[
         bool, typer.Option("--strict", help="Refuse a description rather than ignore any of it.")
@@ -40,17 +41,12 @@ def search(
     query_camera: Annotated[
         str | None, typer.Option(help="The camera that took the photo. It helps calibration.")
     ] = None,
-    cameras: Annotated[
-        list[str] | None, typer.Option("--camera", help="Only people from this camera. Repeatable.")
-    ] = None,
+    cameras: results.CamerasOption = None,
     where: Annotated[
         list[str] | None, typer.Option(metavar="KEY=VALUE", help="Only people with this metadata. Repeatable.")
     ] = None,
-    after: Annotated[
-        str | None,
-        typer.Option(metavar="WHEN", help="Only people seen from then on: 2026-03-01 14:00, or 1:30 into a video."),
-    ] = None,
-    before: Annotated[str | None, typer.Option(metavar="WHEN", help="Only people seen up to then.")] = None,
+    after: results.AfterOption = None,
+    before: results.BeforeOption = None,
     detect: photos.DetectOption = False,
     person: photos.PersonOption = None,
     box: photos.BoxOption = None,
@@ -61,15 +57,16 @@ def search(
     explain: photos.ExplainOption = False,
     sheet: Annotated[Path | None, typer.Option(metavar="OUT.png", help="Also write the results as a picture.")] = None,
     as_json: shared.JsonOption = False,
-    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    as_csv: results.CsvOption = False,
     device: shared.DeviceOption = "cpu",
 ) -> None:
     """Find people by a description, by photos, or by both."""
     text = " ".join(words) if words else None
     if text is None and not any((images, like, cameras, where, after, before)):
         raise ReidError('Give a description, such as "red shirt, black pants", a photo with --image, or a filter.')
-    if (demo and within) or (as_json and as_csv):
-        raise ReidError(f"Choose one of {'--demo and --in' if demo and within else '--json and --csv'}.")
+    if demo and within:
+        raise ReidError("Choose one of --demo and --in.")
+    output = results.Output(as_json, as_csv, explain)
     filters: dict[str, Any] = {
         "cameras": cameras or (),
         "where": dict(map(_condition, where or ())),
@@ -101,21 +98,13 @@ def search(
             with shared.progress_bar("Indexing") as progress:
                 opened.add(within, detect=detect or None, progress=progress)
         query = reid_sdk.Query(text, images=people, like=like, camera=query_camera)
-        matches = opened.search(query, top=top, rerank=rerank, min_score=min_score, **filters)
+        matches = opened.search(query, top=top, group=group, rerank=rerank, min_score=min_score, **filters)
         if sheet:
             title = ", ".join([*([text] if text else []), *(image.name for image in images or ())])
             shared.save_picture(reid_sdk.contact_sheet(opened, matches, printable(title)), sheet)
         if not matches:
             tell("Nobody matches." if len(opened) else "The gallery is empty.")
-        from reid_sdk.gallery.export import to_csv, to_json
-
-        if as_json:
-            shared.show_json(to_json(matches, understood, explain))
-        elif as_csv:
-            sys.stdout.buffer.write(to_csv(matches).encode(errors="backslashreplace"))
-        else:
-            for match in matches:
-                show(_line(match) + ("\n" + textwrap.indent(str(match.explanation), " " * 5) if explain else ""))
+        output.show(matches, understood)
 
 
 def _tell_understanding(understood: reid_sdk.Understanding, is_announced: bool) -> None:
@@ -124,18 +113,6 @@ def _tell_understanding(understood: reid_sdk.Understanding, is_announced: bool) 
     for one in understood.ignored:
         verb = "Corrected" if one.correction else "Ignored"
         tell(f"{verb} {one.text!r} (at character {one.span[0] + 1}): {one.reason}")
-
-
-def _line(match: reid_sdk.Match) -> str:
-    details = [
-        f"camera {match.camera}" if match.camera else "",
-        f"{shared.time_text(match.when)} ({match.when_from})" if match.when else "",
-        f"at {match.time:.1f} s (seen {match.start:.1f} to {match.end:.1f} s)" if match.time is not None else "",
-        f"box {','.join(map(str, match.box))}" if match.box else "",
-        f"id {match.id}" if match.path else "",
-    ]
-    name = (match.path or match.id).replace("\n", r"\n")
-    return "  ".join(filter(None, [f"{match.rank:>3}", f"{match.score:.3f}", name, *details]))
 
 
 def _condition(text: str) -> tuple[str, list[object]]:

@@ -12,8 +12,8 @@ from reid_sdk.gallery.query import Query
 from reid_sdk.gallery.searching import Scored, best_of_each, explain, grey_notes, logged, ranking_of
 from reid_sdk.gallery.storage.snapshot import Snapshot
 
-_MOST_POSSIBLE = 10
-_LEAST_POSSIBLE_SCORE = 0.5
+_MOST_POSSIBLE = 20
+_LEAST_POSSIBLE_SCORE = 0.45
 
 
 def follow(latest: Latest, person: str, filters: Filters) -> Matches:
@@ -26,10 +26,12 @@ def follow(latest: Latest, person: str, filters: Filters) -> Matches:
         merits = scored.merits.copy()
         merits[start] += merits[start] >= 0  # of its track's crops, the one that was named is shown
         likely = best_of_each(np.where(is_likely, merits, -1), snapshot.tracks, np.count_nonzero(is_likely))
-        possible = best_of_each(np.where(is_possible, merits, -1), snapshot.tracks, _MOST_POSSIBLE)
-        rows = snapshot.in_time_order(np.concatenate([likely, possible]))
+        possible = best_of_each(np.where(is_possible, merits, -1), snapshot.tracks, _MOST_POSSIBLE + 1)
+        rows = snapshot.in_time_order(np.concatenate([likely, possible[:_MOST_POSSIBLE]]))
         matches = scored.matches(rows, likely=is_likely[rows].tolist())
         notes = [*notes_on_groups(snapshot), *selection.notes, *grey_notes(snapshot, Query(like=person), selection)]
+        if len(possible) > _MOST_POSSIBLE:
+            notes.append(f"Only the {_MOST_POSSIBLE} best possible sightings are listed. Narrow the cameras or times.")
         return Matches(matches, notes, selection.untimed)
 
     return logged(latest.read(run))

@@ -15,7 +15,7 @@ from reid_sdk.extraction.parsing import Parsing
 from reid_sdk.extractor import Extractor
 from reid_sdk.gallery import following, pictures, searching
 from reid_sdk.gallery.filters import Filters, Moment, check_cameras
-from reid_sdk.gallery.groups import groups_of
+from reid_sdk.gallery.groups import decisions_in, groups_of
 from reid_sdk.gallery.handover.clip import Cut
 from reid_sdk.gallery.handover.report import report
 from reid_sdk.gallery.latest import Latest
@@ -186,7 +186,7 @@ class Gallery:
 
     def decisions(self) -> list[Decision]:
         """The oldest first."""
-        return self._latest.read(deciding.decisions)
+        return self._latest.read(decisions_in)
 
     def embeddings(self) -> np.ndarray:
         """A calibrated unit vector for each of `ids`. Compare them only with each other."""

@@ -4,9 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from reid_sdk.core.vectors import Features, Key, unit
+from reid_sdk.core.vectors import Features, Key, Vectors, unit
 from reid_sdk.errors import ProfileError
 from reid_sdk.profiles.registry import Registry
+from reid_sdk.scoring.candidates import prepared
+
+PLAIN_SIZE = 512
 
 
 def embedding_keys(registry: Registry) -> list[Key]:
@@ -23,3 +26,22 @@ def joined(features: Features, weights: Mapping[Key, float]) -> np.ndarray:
     """Unit vectors whose cosine is the weighted mean of their parts' cosines, where both show every part."""
     parts = [one.values * (one.present[:, None] * np.float32(weights[key] ** 0.5)) for key, one in features.items()]
     return unit(np.hstack(parts))
+
+
+def plain(registry: Registry, features: Features) -> np.ndarray:
+    """(people, PLAIN_SIZE) unit vectors that need no gallery. Each key has a share of the columns by its size."""
+    sizes = np.cumsum([0, *registry.embeddings.values()])
+    widths = np.diff(sizes * PLAIN_SIZE // sizes[-1]).tolist()
+    parts = {
+        key: _folded(prepared(registry, key, features[key]), width)
+        for key, width in zip(registry.embeddings, widths, strict=True)
+        if width
+    }
+    return joined(parts, registry.photo_weights)
+
+
+def _folded(vectors: Vectors, width: int) -> Vectors:
+    """Cut into pieces of that width, which are summed. It keeps cosines as a random projection does, with no matrix."""
+    count, length = vectors.values.shape
+    padded = np.pad(vectors.values, ((0, 0), (0, -length % width)))
+    return Vectors(unit(padded.reshape(count, padded.shape[1] // width, width).sum(axis=1)), vectors.present)

@@ -1,6 +1,6 @@
-"""Groups sightings of one outfit, with no labels. See docs/people.md."""
+"""Groups sightings of one outfit, with no labels. docs/people.md explains the method."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from math import isqrt
 
 import faiss
@@ -11,66 +11,95 @@ from scipy.spatial.distance import squareform
 
 from reid_sdk._support.parallel import slices
 
-NEIGHBOURS = 20
-_EXPANSION = 6
-_STRANGER = 0.45
-_SHARED_WEIGHT = 0.5
-_SAME_OUTFIT = 0.45
-_FEW = 5_000  # up to here, comparing every pair is quick
-_PROBED_CELLS = 16
-_BLOCK, _BATCH = 1_500, 200
-_NEVER = 1e12
+# If a change gives a gallery other groups, raise `stored_groups._METHOD`.
+_NEIGHBOURS, _CLOSEST = 25, 3  # both count the sighting itself
+_STRANGER, _SURE = 0.45, 0.75  # the cosines at which a neighbour counts for nothing, and in full
+_SHARED_WEIGHT, _SAME_OUTFIT = 0.45, 0.39
+_WEAKEST_LINK = 0.3
+_USUAL_SPREAD, _SPREAD_SAMPLE = 0.17, 500
+_FEW, _PROBED_CELLS = 5_000, 12  # among few, comparing every pair is quick
+_BLOCK = 600  # sightings that are clustered together, in a dense matrix
+_NEVER = 1e12  # a distance that no averaging brings within reach
 
-Apart = Callable[[np.ndarray], np.ndarray]
-"""From some sightings to a square matrix that marks the pairs which cannot be one person."""
-
-
-def nearest(people: np.ndarray, threads: int) -> np.ndarray:
-    """The rows of each unit vector's nearest, best first. Where there are too few, the rest are -1."""
-    faiss.omp_set_num_threads(threads)
-    index = faiss.IndexFlatIP(people.shape[1])
-    if len(people) > _FEW:
-        index = faiss.IndexIVFFlat(index, people.shape[1], isqrt(len(people)), faiss.METRIC_INNER_PRODUCT)
-        index.nprobe = _PROBED_CELLS
-        index.train(people)
-    index.add(people)
-    return np.asarray(index.search(people, NEIGHBOURS)[1], np.int32)
+Apart = Callable[[np.ndarray, np.ndarray], np.ndarray]
+"""From two lists of sightings to a matrix that marks the pairs which cannot be one person."""
 
 
-def group(people: np.ndarray, neighbours: np.ndarray, together: np.ndarray, apart: Apart) -> np.ndarray:
-    """A label for each unit vector. Those that share a number in `together` share a label."""
-    size = len(people)
-    first, place = np.nonzero(neighbours >= 0)
-    second = neighbours[first, place]
-    cosines = np.concatenate(
-        [np.vecdot(people[first[some]], people[second[some]]) for some in slices(len(first), 4096)]
-    )
-    near = sparse.csr_array(((cosines > _STRANGER).astype(np.float32), (first, second)), (size, size))
-    closest = sparse.csr_array(
-        (((cosines > _STRANGER) & (place < _EXPANSION)).astype(np.float32), (first, second)), (size, size)
-    )
-    circles = closest @ near.multiply(near.T)
-    circles = sparse.csr_array(circles / np.sqrt(circles.power(2).sum(axis=1) + 1e-12)[:, None])
-    blocks = DisjointSet(range(size))
-    for one, other in enumerate(
-        np.unique(together, return_index=True)[1][np.unique(together, return_inverse=True)[1]].tolist()
-    ):
-        blocks.merge(one, other)
-    tree = sparse.csgraph.minimum_spanning_tree(sparse.csr_array((2 - cosines, (first, second)), (size, size))).tocoo()
-    for edge in np.argsort(tree.data):
-        one, other = int(tree.row[edge]), int(tree.col[edge])
-        if blocks.subset_size(one) + blocks.subset_size(other) <= _BLOCK:
-            blocks.merge(one, other)
-    labels = np.arange(size)
-    for rows in _blocks(blocks):
+def group(crops: np.ndarray, sighting_of: np.ndarray, person: np.ndarray, apart: Apart, threads: int) -> np.ndarray:
+    """A label for each sighting, from a unit vector for each crop. Sightings with one `person` get one label."""
+    vectors = _averaged(crops, sighting_of)
+    vectors /= np.float32(_inflation(vectors) ** 0.5)
+    near, closest = _neighbours(vectors, threads)
+    circles = closest @ near.minimum(near.T)
+    circles = sparse.diags_array(1 / sparse.linalg.norm(circles, axis=1)) @ circles
+    labels = np.arange(len(vectors))
+    for rows in _blocks(_links(near, circles), person):
         shared = (circles[rows] @ circles[rows].T).toarray()
-        distances = 2.0 - (_SHARED_WEIGHT * shared + (1 - _SHARED_WEIGHT) * people[rows] @ people[rows].T).astype(float)
-        distances[apart(rows)] = _NEVER
-        distances[together[rows, None] == together[rows]] = 0
-        found = fcluster(linkage(squareform(distances, checks=False), "average"), 2 - _SAME_OUTFIT, "distance")
-        labels[rows] = rows[found - 1]
+        likeness = _SHARED_WEIGHT * shared + (1 - _SHARED_WEIGHT) * (vectors[rows] @ vectors[rows].T)
+        distances = 2 - likeness.astype(float)  # never 0, so that what is certain is joined first
+        distances[apart(rows, rows)] = _NEVER
+        distances[person[rows, None] == person[rows]] = 0
+        tree = linkage(squareform(distances, checks=False), "average")
+        labels[rows] = rows[fcluster(tree, 2 - _SAME_OUTFIT, "distance") - 1]
     return labels
 
 
-def _blocks(blocks: DisjointSet) -> Iterator[np.ndarray]:
-    return (np.array(sorted(block)) for block in blocks.subsets() if len(block) > 1)
+def _averaged(crops: np.ndarray, sighting_of: np.ndarray) -> np.ndarray:
+    """A mean is shorter than its crops. Restoring its whole length would make strangers' tracks too alike."""
+    shares = (1 / np.bincount(sighting_of)[sighting_of]).astype(np.float32)
+    means = sparse.csr_array((shares, (sighting_of, np.arange(len(crops))))) @ crops
+    means /= np.maximum(np.vecdot(means, means), 1e-12)[:, None] ** 0.25
+    return np.asarray(means)
+
+
+def _inflation(vectors: np.ndarray) -> float:
+    """How much wider than usual strangers' cosines are spread, as they are once a large gallery is calibrated."""
+    if len(vectors) <= _SPREAD_SAMPLE:
+        return 1.0
+    some = vectors[:: len(vectors) // _SPREAD_SAMPLE]
+    low, high = np.quantile(some @ some.T, [0.05, 0.35])  # pairs so unlike are strangers, in any gallery
+    return max(float(high - low) / _USUAL_SPREAD, 1.0)
+
+
+def _neighbours(vectors: np.ndarray, threads: int) -> tuple[sparse.csr_array, sparse.csr_array]:
+    """The weights of each sighting's neighbours, from 0 to 1, and of its closest few alone. Its own is 1."""
+    size, width = vectors.shape
+    faiss.omp_set_num_threads(threads)
+    index = faiss.IndexFlatIP(width)
+    if size > _FEW:
+        index = faiss.IndexIVFFlat(index, width, isqrt(size), faiss.METRIC_INNER_PRODUCT)
+        index.nprobe = _PROBED_CELLS
+        index.train(vectors)
+    index.add(vectors)
+    cosines, found = index.search(vectors, _NEIGHBOURS)
+    is_kept = (cosines > _STRANGER) & (found != np.arange(size)[:, None])
+    places = is_kept.cumsum(axis=1)
+
+    def graph(count: int) -> sparse.csr_array:
+        chosen = is_kept & (places < count)
+        weights = np.minimum((cosines[chosen] - _STRANGER) / (_SURE - _STRANGER), 1)
+        others = sparse.csr_array((weights, (chosen.nonzero()[0], found[chosen])), (size, size))
+        return others + sparse.eye_array(size, dtype=np.float32)
+
+    return graph(_NEIGHBOURS), graph(_CLOSEST)
+
+
+def _links(near: sparse.csr_array, circles: sparse.csr_array) -> sparse.csr_array:
+    """Between neighbours, how much their circles overlap, where that is enough to matter."""
+    first, second = sparse.triu(near + near.T, 1).coords
+    shared = [circles[first[some]].multiply(circles[second[some]]).sum(axis=1) for some in slices(len(first), 2**15)]
+    strengths = np.concatenate([[], *shared])
+    is_kept = strengths > _WEAKEST_LINK
+    return sparse.csr_array((strengths[is_kept], (first[is_kept], second[is_kept])), near.shape)
+
+
+def _blocks(links: sparse.csr_array, person: np.ndarray) -> list[np.ndarray]:
+    """Cuts the graph into pieces of bounded size, at its weakest links."""
+    blocks, firsts = DisjointSet(range(len(person))), np.unique(person, return_index=True)[1][person]
+    for sighting in np.flatnonzero(firsts != np.arange(len(person))).tolist():
+        blocks.merge(sighting, int(firsts[sighting]))
+    tree = sparse.csgraph.minimum_spanning_tree(-links).tocoo()
+    for one, other in np.transpose(tree.coords)[np.argsort(tree.data, kind="stable")].tolist():
+        if blocks.subset_size(one) + blocks.subset_size(other) <= _BLOCK:
+            blocks.merge(one, other)
+    return [np.array(sorted(block)) for block in blocks.subsets() if len(block) > 1]

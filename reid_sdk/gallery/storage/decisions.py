@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import BaseModel, ConfigDict
 
+from reid_sdk.gallery.storage.rows import Row
 from reid_sdk.gallery.storage.sightings import Sightings
 
-ANCHOR_COLUMNS = ("id", "source", "content", "opening", "stamp", "path", "digest", "time", "box", "reading")
+ANCHOR_COLUMNS = ("id", "source", "content", "opening", "stamp", "path", "digest", "time", "box")
 
 
 class Decision(BaseModel):
@@ -24,28 +25,37 @@ class Decision(BaseModel):
     same: bool
 
 
+class Shot(NamedTuple):
+    time: float | None
+    box: tuple[int, int, int, int] | None
+
+
+def marks_of(person: Row) -> list[str]:
+    """Digests of a source's content and of one crop. A recording that has grown keeps one; other content keeps none."""
+    marks = [person["content"], person["opening" if person["path"] else "stamp"], str(person["digest"])]
+    return [mark for mark in marks if mark]
+
+
 class Anchor(BaseModel):
-    """Where a person was seen. An id alone will not do, since ids change when a source is read in another way."""
+    """Where a person was seen. An id alone will not do, since ids change when a source is read in another way.
+
+    The people that it is compared with are rows with `ANCHOR_COLUMNS`.
+    """
 
     id: str
     source: str
     marks: list[str]
-    """Digests of the source's content and of the crop. A recording that has grown keeps one of them."""
-    time: float | None
-    box: tuple[int, int, int, int] | None
-    reading: str | None
+    shot: Shot
+    track: list[Shot]
+    rotate: int
+    was_alone: bool
+    """The source had no other row."""
 
-    @classmethod
-    def of(cls, row: Mapping[str, Any]) -> Anchor:
-        """From a row with `ANCHOR_COLUMNS`."""
-        marks = [row["content"], row["opening"] if row["path"] else row["stamp"], str(row["digest"])]
-        return cls(marks=list(filter(None, marks)), **{name: row[name] for name in cls.model_fields if name in row})
+    def has_source_of(self, person: Row) -> bool:
+        return self.source == person["source"] and not set(self.marks).isdisjoint(marks_of(person))
 
-    def shares_content_with(self, other: Anchor) -> bool:
-        return self.source == other.source and not set(self.marks).isdisjoint(other.marks)
-
-    def is_at(self, other: Anchor) -> bool:
-        return self.shares_content_with(other) and (self.id, self.time, self.box) == (other.id, other.time, other.box)
+    def is_at(self, person: Row) -> bool:
+        return self.has_source_of(person) and self.shot == (person["time"], person["box"] and tuple(person["box"]))
 
 
 class Record(BaseModel):
@@ -54,6 +64,10 @@ class Record(BaseModel):
     first: Anchor
     second: Anchor
     same: bool
+
+    @property
+    def anchors(self) -> tuple[Anchor, Anchor]:
+        return self.first, self.second
 
 
 def records_in(stored: Mapping[str, Any]) -> dict[str, Record]:
@@ -69,15 +83,25 @@ class Pair(NamedTuple):
     same: bool
 
 
+def rows_at(records: Mapping[str, Record], people: pa.Table) -> dict[str, list[int | None]]:
+    """The row of each of a record's two people, where that is still stored as it was."""
+    ids = [anchor.id for record in records.values() for anchor in record.anchors]
+    rows = np.flatnonzero(pc.is_in(people["id"], pa.array(ids, pa.string()))).tolist()
+    found = people.take(pa.array(rows, pa.int64())).to_pylist()
+    stored = {person["id"]: (row, person) for row, person in zip(rows, found, strict=True)}
+
+    def row_at(anchor: Anchor) -> int | None:
+        return stored[anchor.id][0] if anchor.id in stored and anchor.is_at(stored[anchor.id][1]) else None
+
+    return {key: list(map(row_at, record.anchors)) for key, record in records.items()}
+
+
 def located(records: Mapping[str, Record], people: pa.Table) -> dict[str, Pair]:
-    """The records whose people are both stored. `people` has `ANCHOR_COLUMNS`."""
-    ids = [anchor.id for record in records.values() for anchor in (record.first, record.second)]
-    rows = np.flatnonzero(pc.is_in(people["id"], pa.array(ids, pa.string())))
-    stored = {one["id"]: (row, Anchor.of(one)) for row, one in zip(rows, people.take(rows).to_pylist(), strict=True)}
+    """The records whose people are both stored."""
     return {
-        key: Pair(int(stored[record.first.id][0]), int(stored[record.second.id][0]), record.same)
-        for key, record in records.items()
-        if all(anchor.id in stored and anchor.is_at(stored[anchor.id][1]) for anchor in (record.first, record.second))
+        key: Pair(first, second, records[key].same)
+        for key, (first, second) in rows_at(records, people).items()
+        if first is not None and second is not None
     }
 
 

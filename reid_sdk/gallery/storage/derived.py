@@ -9,7 +9,7 @@ import numpy as np
 
 from reid_sdk._support import durable
 
-CALIBRATION, LOOK_ALIKES = "calibration.npz", "look-alikes.npz"
+CALIBRATION, LOOK_ALIKES, GROUPS = "calibration.npz", "look-alikes.npz", "groups.npz"
 TOLERATED_CHANGE = 0.05
 """The share of rows that may be new before a file is made again."""
 
@@ -27,6 +27,11 @@ def load(path: Path, recipe: str | None = None, *names: str) -> dict[str, np.nda
             return {name: arrays[name] for name in names or arrays} if recipe in (None, arrays["recipe"]) else None
     except OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile:
         return None
+
+
+def discard_drafts(folder: Path) -> None:
+    """Those that a process left when it died while saving."""
+    durable.remove(list(folder.glob("*.draft")))
 
 
 def discard(path: Path) -> None:

@@ -139,6 +139,10 @@ class Store:
                 _make_private(self.folder)
                 self._lock.release()
 
+    def lock_if_free(self) -> AbstractContextManager[object]:
+        """Keeps writers out for a moment. If one is at work, it raises TimeoutError at once."""
+        return self._lock.acquire(timeout=0)
+
     @contextmanager
     def transaction(self) -> Iterator[Transaction]:
         """All of its changes count, or none, even across a power cut. Call it while `writing`.

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from reid_sdk.errors import GalleryError
-from reid_sdk.gallery.storage import stored_calibration, stored_look_alikes, stored_vectors
+from reid_sdk.gallery.storage import derived, stored_calibration, stored_groups, stored_look_alikes, stored_vectors
 from reid_sdk.gallery.storage.snapshot import Snapshot
 from reid_sdk.gallery.storage.store import Store
-from reid_sdk.gallery.writing import linking, unfinished
+from reid_sdk.gallery.writing import deciding, linking, unfinished
 from reid_sdk.gallery.writing.migration import migrate
 from reid_sdk.profiles.registry import Registry
 
@@ -40,4 +40,7 @@ def _erase_deleted(store: Store, registry: Registry) -> None:
     stored_look_alikes.scrub(store.folder, snapshot.row_keys)
     stored_vectors.scrub(store.folder, snapshot.row_keys)
     unfinished.scrub(store.folder, snapshot.row_keys)
+    stored_groups.scrub(store.folder, snapshot.dataset.version)
+    derived.discard_drafts(store.folder)
     store.purge()
+    deciding.settle(Snapshot(store, registry))
