@@ -75,7 +75,7 @@ def _unit_outputs(model: Any, inputs: np.ndarray) -> np.ndarray:
 def picture_vectors(pictures: Sequence[np.ndarray], device: str = "cpu") -> np.ndarray:
     model, vectors = _load("SiglipVisionModel", device), []
     for some in batched(pictures, _BATCH):
-        squares = np.stack([Image.fromarray(one).resize((_SIDE, _SIDE), Image.Resampling.BICUBIC) for one in some])
+        squares = np.array([Image.fromarray(one).resize((_SIDE, _SIDE), Image.Resampling.BICUBIC) for one in some])
         vectors.append(_unit_outputs(model, squares.transpose(0, 3, 1, 2).astype(np.float32) / 127.5 - 1))
     return np.concatenate(vectors)
 
