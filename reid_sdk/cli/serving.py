@@ -31,13 +31,12 @@ def serve(
     """Search a gallery in the browser."""
     with needs_extra("web", "The browser page"):
         from reid_sdk.web.server import run
-    from reid_sdk.demo import demo_gallery
+    from reid_sdk.demo import demo_case
 
-    opened = demo_gallery() if demo else reid_sdk.Gallery.open(gallery, device=device)
+    opened = demo_case() if demo else reid_sdk.Gallery.open(gallery, device=device)
     if detector or detector_model:
-        opened = reid_sdk.Gallery.open(
-            opened.path, shared.with_detector(opened.registry.profile, detector, detector_model), device=device
-        )
+        profile = shared.with_detector("default" if demo else opened.registry.profile, detector, detector_model)
+        opened = reid_sdk.Gallery.open(opened.path, profile, device=device)
     run(
         opened,
         host,

@@ -1,5 +1,6 @@
 """A parsed picture, for people to use and look at."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -46,6 +47,11 @@ class Parsing:
     def overlay(self) -> Image.Image:
         """The picture with each region tinted."""
         return Image.fromarray(cv2.addWeighted(np.ascontiguousarray(self.image), 0.5, _PALETTE[self.labels], 0.5, 0))
+
+    def spotlight(self, regions: Sequence[str]) -> Image.Image:
+        """The picture dimmed, but for these regions. If it shows none of them, it is left as it is."""
+        is_lit = np.any([self.mask(region) for region in regions], axis=0)
+        return Image.fromarray(np.where(is_lit[..., None] | ~is_lit.any(), self.image, self.image // 3))
 
     def with_legend(self) -> Image.Image:
         """The picture, its overlay, and the name of each colour."""

@@ -13,13 +13,14 @@ import numpy as np
 from reid_sdk.errors import GalleryError
 from reid_sdk.extraction.parsing import Parsing
 from reid_sdk.extractor import Extractor
-from reid_sdk.gallery import following, pictures, searching
+from reid_sdk.gallery import chosen, following, pictures, searching
 from reid_sdk.gallery.filters import Filters, Moment, check_cameras
 from reid_sdk.gallery.groups import decisions_in, groups_of
 from reid_sdk.gallery.handover.clip import Cut
 from reid_sdk.gallery.handover.report import report
 from reid_sdk.gallery.latest import Latest
 from reid_sdk.gallery.match import Match, Matches, Person
+from reid_sdk.gallery.metadata import common_values
 from reid_sdk.gallery.opening import Opening
 from reid_sdk.gallery.query import Query, as_list
 from reid_sdk.gallery.storage.decisions import Decision
@@ -113,6 +114,10 @@ class Gallery:
     def info(self) -> dict[str, Any]:
         return self._latest.read(summarise)
 
+    def metadata_values(self) -> dict[str, list[Any]]:
+        """The commonest metadata keys, each with its commonest values: what `where` can ask for."""
+        return self._latest.read(common_values)
+
     def person(self, id: str) -> Person:
         return self._latest.read(lambda now: Person(**now.fields(np.array([now.row_of(id)]))[0]))
 
@@ -172,6 +177,13 @@ class Gallery:
         query = query.model_copy(update={"strict": True}) if strict else query
         filters = Filters([str(one) for one in as_list(cameras)], where or {}, after, before)
         return searching.search(self._latest, searching.Search(query, filters, top, rerank, min_score, group, offset))
+
+    def score(
+        self, ids: str | Sequence[str], query: str | Query, *, rerank: bool = False, **filters: Any
+    ) -> list[Match]:
+        """These sightings in this order, as `search` scores and explains them. Its filters bear only on `rerank`."""
+        query = Query(query) if isinstance(query, str) else query
+        return chosen.score(self._latest, as_list(ids), query, rerank, Filters(**filters))
 
     def groups(self) -> np.ndarray:
         """A number for each of `ids`. A group is a suggestion that the clothes match, never an identity."""

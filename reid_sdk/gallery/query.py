@@ -1,11 +1,14 @@
 """What to search for."""
 
 import os
+from statistics import geometric_mean
 from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from reid_sdk.errors import QueryError, summarise
+
+_GOOD_FOR_WORDS, _GOOD_FOR_PHOTOS = 0.5, 0.7
 
 
 def as_list(value: Any) -> list[Any]:
@@ -35,6 +38,14 @@ class Query(BaseModel):
             super().__init__(text=text, **fields)
         except ValidationError as error:
             raise QueryError(f"Bad query: {summarise(error)}.") from error
+
+    @property
+    def good_score(self) -> float:
+        """Roughly where good matches end. Strangers score higher against a photo than against words."""
+        limits = [_GOOD_FOR_WORDS] * bool((self.text or "").strip()) + [_GOOD_FOR_PHOTOS] * bool(
+            self.images or self.like
+        )
+        return round(geometric_mean(limits), 2) if limits else 0.0
 
     @property
     def is_empty(self) -> bool:

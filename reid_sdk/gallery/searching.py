@@ -24,7 +24,7 @@ from reid_sdk.scoring.photos import Photos, photo_keys, photos_of, stored_photos
 from reid_sdk.scoring.ranking import Ranking, best_first, photo_rows, rank
 
 _CROPS_LOOKED_AT = 4  # for each result, at first
-_NOTHING_ASKED = Explanation(rule="product", parts=[], label="no description or photo")
+NOTHING_ASKED = Explanation(rule="product", parts=[], label="no description or photo")
 _log = logging.getLogger(__name__)
 
 
@@ -89,7 +89,7 @@ def search(latest: Latest, asked: Search) -> Matches:
         notes = [*selection.notes, *grey_notes(snapshot, query, selection)]
         owners = groups_of(snapshot) if asked.group else snapshot.tracks
         if query.is_empty and asked.filters:
-            scored = Scored(snapshot, np.ones(snapshot.size), selection.allowed, lambda _: _NOTHING_ASKED)
+            scored = Scored(snapshot, np.ones(snapshot.size), selection.allowed, lambda _: NOTHING_ASKED)
             rows = first_of_each(snapshot.in_time_order(np.flatnonzero(scored.merits >= 0)), owners)
             notes += _listing_notes(asked, len(rows))
         else:

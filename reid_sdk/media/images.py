@@ -1,5 +1,6 @@
 """Turns any picture that a user has into upright 8-bit RGB."""
 
+import base64
 import io
 import os
 from functools import cache
@@ -71,6 +72,15 @@ def decode(source: bytes | Image.Image, at_least: int | None = None) -> np.ndarr
         raise ImageError(f"the picture is larger than the limit of {MAX_PIXELS // 10**6} megapixels") from error
     except DAMAGE as error:
         raise ImageError(f"the image is damaged ({error})") from error
+
+
+def media_type(picture: bytes) -> str:
+    """Of a stored picture, which is a JPEG or a PNG."""
+    return "image/png" if picture.startswith(b"\x89PNG") else "image/jpeg"
+
+
+def data_url(picture: bytes) -> str:
+    return f"data:{media_type(picture)};base64,{base64.b64encode(picture).decode()}"
 
 
 def open_picture(file: IO[bytes]) -> Image.Image:

@@ -1,7 +1,6 @@
 """Keeps the gallery from other sites and other machines. Every request passes through here."""
 
 import hmac
-import html
 import ipaddress
 from collections.abc import Collection
 from urllib.parse import urlsplit
@@ -9,11 +8,14 @@ from urllib.parse import urlsplit
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, Response
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from reid_sdk.web import entrance
 
 MAX_UPLOAD_BYTES = 30_000_000
 _TOO_LARGE = f"The upload is larger than the limit of {MAX_UPLOAD_BYTES // 10**6} MB."
+_NO_TOKEN = "A token is needed: open the link that the server printed, or send 'Authorization: Bearer TOKEN'."
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
@@ -64,37 +66,25 @@ class Guard:
         headers = request.headers
         if not self._is_ours(headers.get("host", "")):
             return _refusal(400, "This host name is not allowed. Start the server with --allow-host to use it.")
-        if self.token and self._is_token(request.query_params.get("token")) and request.url.path == "/":
-            return self._admission(request)
+        is_for_page = request.method == "GET" and request.url.path == "/"
+        if self.token and is_for_page and self._is_token(request.query_params.get("token")):
+            response = entrance.onward(request)
+            response.set_cookie(_cookie_name(request), self.token, httponly=True, samesite="strict")
+            return response
         origin = headers.get("origin")
         if headers.get("sec-fetch-site", "none") not in ("none", "same-origin") or (
             origin and origin.partition("://")[2] != headers["host"]
         ):
-            return _refusal(403, "Requests from other sites are refused.")
+            # A link to the page may be followed from anywhere, since opening it changes nothing.
+            is_link = is_for_page and headers.get("sec-fetch-dest") == "document"
+            return entrance.onward(request) if is_link else _refusal(403, "Requests from other sites are refused.")
         if self.token and not (
             self._is_token(request.cookies.get(_cookie_name(request)))
             or self._is_token(headers.get("authorization", "").removeprefix("Bearer "))
         ):
-            return _refusal(
-                401, "A token is needed: open the link that the server printed, or send 'Authorization: Bearer TOKEN'."
-            )
+            return entrance.token_form(request) if is_for_page else _refusal(401, _NO_TOKEN)
         length = headers.get("content-length", "0")
         return _refusal(413, _TOO_LARGE) if not length.isdecimal() or int(length[:20]) > MAX_UPLOAD_BYTES else None
-
-    def _admission(self, request: Request) -> Response:
-        """Sets the cookie, and takes the token out of the address bar.
-
-        It is a page and not a redirect. If the link was clicked on another site, a redirect would still count as that
-        site's request, and the browser would hold the cookie back.
-        """
-        rest = request.url.remove_query_params("token").query
-        address = html.escape(f"/?{rest}" if rest else "/")
-        response = HTMLResponse(
-            f'<!doctype html><title>reid-sdk</title><meta http-equiv="refresh" content="0; url={address}">'
-            f'<a href="{address}">Open the gallery</a>'
-        )
-        response.set_cookie(_cookie_name(request), self.token or "", httponly=True, samesite="strict")
-        return response
 
     def _is_ours(self, header: str) -> bool:
         """A name that someone else controls could be pointed at this machine; an address cannot."""

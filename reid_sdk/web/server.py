@@ -1,9 +1,12 @@
 """Starts the web server."""
 
+import logging
 import re
 import secrets
 import socket
+import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 import uvicorn
 
@@ -31,5 +34,13 @@ def run(
         raise ReidError(f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port.") from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/?token={shown}")
+    logging.getLogger("reid_sdk.gallery.searching").setLevel(logging.ERROR)  # each answer carries its own notes
+    threading.Thread(target=_warm_up, args=[gallery], daemon=True).start()
     app = create_app(gallery, token, [host, *hosts])
     uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False, ws="none")).run([listener])
+
+
+def _warm_up(gallery: Gallery) -> None:
+    """Reads and groups the gallery while the user is still typing. A fault is left for their search to report."""
+    with suppress(ReidError):
+        gallery.search("red shirt, black pants, no hat, no bag", like=gallery.ids[:1], group=True)

@@ -1,6 +1,5 @@
 """One self-contained HTML page of chosen sightings, to print or to pass on."""
 
-import base64
 import hashlib
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -20,6 +19,7 @@ from reid_sdk.gallery.query import Query
 from reid_sdk.gallery.storage.snapshot import Snapshot
 from reid_sdk.gallery.storage.timeline import Clock
 from reid_sdk.media.crops import to_jpeg
+from reid_sdk.media.images import data_url
 from reid_sdk.scoring.calibration import NO_CAMERA
 from reid_sdk.scoring.explanation import Explanation
 from reid_sdk.scoring.reasons import explain_in_words
@@ -52,7 +52,7 @@ def report(latest: Latest, sightings: Sequence[str | Match], query: Query | None
         }
 
     templates = Environment(loader=PackageLoader(__package__, ""), autoescape=True, undefined=StrictUndefined)
-    templates.filters |= {"picture": _data_url, "time": lambda time: time.isoformat(" ", "seconds")}
+    templates.filters |= {"picture": data_url, "time": lambda time: time.isoformat(" ", "seconds")}
     page = templates.get_template("report.html").render(
         latest.read(contents),
         title=title or "Sightings",
@@ -70,11 +70,6 @@ def _explanations(
     for row in rows.tolist():
         one = chosen[snapshot.id_of(row)]
         yield one.explanation if isinstance(one, Match) else searching.explain(latest, snapshot, ranking(), row)
-
-
-def _data_url(picture: bytes) -> str:
-    kind = "png" if picture.startswith(b"\x89PNG") else "jpeg"
-    return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
 
 
 def _asked(snapshot: Snapshot, query: Query) -> dict[str, Any]:

@@ -82,3 +82,13 @@ def test_the_token(gallery):
 
 def test_any_other_address_needs_a_token(cli, gallery):
     assert "--token" in cli("serve", "-g", gallery.path, "--host", "0.0.0.0", status=2).err
+
+
+def test_a_link_from_another_site_opens_the_page_but_grants_nothing(gallery):
+    client = TestClient(create_app(gallery, TOKEN), base_url="http://localhost")
+    link = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}
+    answer = client.get('/?q="><b>', headers=link)
+    assert "url=/?q=%22%3E%3Cb%3E" in answer.text and not answer.cookies
+    assert "<b>" not in client.get('/?q="><b>').text
+    assert client.get("/api/gallery", headers=link).status_code == 403
+    assert client.get("/", headers=link | {"Sec-Fetch-Dest": "iframe"}).status_code == 403
