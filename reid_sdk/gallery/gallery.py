@@ -125,6 +125,10 @@ class Gallery:
         """The stored picture of a person, as JPEG or PNG."""
         return self._latest.read(lambda now: pictures.thumbnail(now, id))
 
+    def thumbnails(self, ids: Sequence[str]) -> list[bytes]:
+        """The same for many people, in one read."""
+        return self._latest.read(lambda now: pictures.thumbnails(now, ids))
+
     def parsing(self, id: str) -> Parsing:
         """The stored picture with its regions."""
         return self._latest.read(lambda now: pictures.parsing(now, id))

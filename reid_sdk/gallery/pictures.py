@@ -1,5 +1,7 @@
 """The pictures of one stored person: their thumbnail, its regions, and the frame that it was cut from."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
@@ -15,7 +17,11 @@ _BOX_COLOUR = (250, 204, 21)
 
 
 def thumbnail(snapshot: Snapshot, person: str) -> bytes:
-    return bytes(snapshot.take([snapshot.row_of(person)], "thumbnail")[0][0].as_py())
+    return thumbnails(snapshot, [person])[0]
+
+
+def thumbnails(snapshot: Snapshot, people: Sequence[str]) -> list[bytes]:
+    return list(snapshot.take(list(map(snapshot.row_of, people)), "thumbnail")[0].to_pylist())
 
 
 def parsing(snapshot: Snapshot, person: str) -> Parsing:

@@ -163,6 +163,7 @@ class Overview(BaseModel):
     metadata: dict[str, list[JsonValue]] = Field(description="The commonest values of each key.")
     words: list[str]
     region_colours: dict[str, str]
+    group_note: str = Field(description="To be shown wherever a group is.")
     max_upload_bytes: int
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Header, Request, Response
 
 from reid_sdk.gallery.export import to_csv
-from reid_sdk.gallery.match import Match
+from reid_sdk.gallery.query import Query
 from reid_sdk.web.routes.shared import Served, as_csv, as_file
 from reid_sdk.web.schemas import MOST_IDS, Listed, Report
 
@@ -58,5 +58,6 @@ def report(gallery: Served, asked: Report) -> Response:
 @router.post("/sightings.csv")
 def sightings_as_csv(gallery: Served, rows: Annotated[list[Listed], Body(max_length=MOST_IDS)]) -> Response:
     """These sightings in this order, with the ranks and scores that a client showed them with."""
-    matches = [Match.model_construct(**dict(gallery.person(row.id)), rank=row.rank, score=row.score) for row in rows]
+    stored = gallery.score([row.id for row in rows], Query())
+    matches = [match.model_copy(update=dict(row)) for match, row in zip(stored, rows, strict=True)]
     return as_csv(to_csv(matches), "sightings.csv")

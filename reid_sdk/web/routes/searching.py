@@ -8,6 +8,7 @@ from reid_sdk.errors import UnknownPersonError
 from reid_sdk.extraction.parsing import REGION_COLOURS
 from reid_sdk.gallery.export import to_csv, to_json
 from reid_sdk.gallery.gallery import Gallery
+from reid_sdk.gallery.groups import ONLY_A_SUGGESTION
 from reid_sdk.gallery.match import Match, Matches
 from reid_sdk.media.images import data_url
 from reid_sdk.scoring.reasons import explain_in_words
@@ -30,6 +31,7 @@ def overview(gallery: Served) -> Response:
             "metadata": gallery.metadata_values(),
             "words": registry.language.words(),
             "region_colours": {name: colour for name, colour in REGION_COLOURS.items() if name in registry.regions},
+            "group_note": ONLY_A_SUGGESTION,
             "max_upload_bytes": MAX_UPLOAD_BYTES,
         }
     )
@@ -52,8 +54,9 @@ def search(gallery: Served, search: Search) -> Response:
     understood = gallery.understand(search.text, search.strict) if search.text and search.text.strip() else None
     answer = to_json(_matches(gallery, search), understood, search.explain)
     if search.thumbnails:
-        for result in answer["results"]:
-            result["thumbnail"] = data_url(gallery.thumbnail(result["id"]))
+        results = answer["results"]
+        for result, picture in zip(results, gallery.thumbnails([one["id"] for one in results]), strict=True):
+            result["thumbnail"] = data_url(picture)
     return as_json(answer | {"good_score": search.query().good_score})
 
 
@@ -66,15 +69,16 @@ def search_as_csv(gallery: Served, search: Search) -> Response:
 @router.post("/sightings", response_model=Found)
 def sightings(gallery: Served, asked: LookUp) -> Response:
     """Sightings by id. With a query, each has its score, and with `explain` the reasons for it."""
-    people, missing = [], []
-    for one in asked.ids:
-        try:
-            people.append(gallery.person(one))
-        except UnknownPersonError:
-            missing.append(one)
-    results = [person.model_dump(exclude_defaults=True) for person in people]
-    if not (query := asked.query()).is_empty:
-        matches = gallery.score([person.id for person in people], query, **asked.options())
+    query, missing = asked.query(), []
+    try:
+        matches = gallery.score(asked.ids, query, **asked.options())
+    except UnknownPersonError:
+        stored = set(gallery.ids)
+        missing = [one for one in asked.ids if one not in stored]
+        matches = gallery.score([one for one in asked.ids if one in stored], query, **asked.options())
+    if query.is_empty:
+        results = [match.model_dump(exclude_defaults=True, exclude={"rank", "score"}) for match in matches]
+    else:
         results = [_explained(match) if asked.explain else match.as_dict() for match in matches]
     return as_json({"results": results, "missing": missing})
 

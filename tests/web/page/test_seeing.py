@@ -13,12 +13,12 @@ RED = "plain red shirt, black pants"
 def test_a_card_is_one_person_and_opens_to_their_sightings(page):
     page.search(RED)
     expect(page.cards.first).to_contain_text(
-        re.compile(r"Entrance, Hall, Car park1 Mar 202614:00:0\d\N{EN DASH}14:08:0\d4 sight")
+        re.compile(r"Entrance, Hall, Car park1 Mar 202614:00:0\d.14:08:0\d4 sight")
     )
     expect(page.locator("#notes")).to_contain_text("never an identity")
     page.open_result()
     expect(page.locator("#group b")).to_have_text(["Entrance", "Hall", "Car park", "Entrance"])
-    expect(page.locator("#others-note")).to_contain_text("only suggest that the clothes match")
+    expect(page.locator("#others-note")).to_contain_text("never an identity")
 
 
 def test_results_load_on_scrolling(new_page, serve, gallery):

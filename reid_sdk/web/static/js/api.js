@@ -45,7 +45,8 @@ export async function send(url, body) {
   if (response.ok) return response;
   const { detail, span } = await response.json().catch(() => ({}));
   const said = Array.isArray(detail) ? detail.map((one) => `${one.loc.at(-1)}: ${one.msg}.`).join(" ") : detail;
-  const message = response.status === 401 ? LOCKED : (said ?? `The server failed, with status ${response.status}.`);
+  const inWords = { 401: LOCKED, 404: `${said} They may have been forgotten meanwhile.` }[response.status];
+  const message = inWords ?? said ?? `The server failed, with status ${response.status}.`;
   throw new Problem(message, response.status, span);
 }
 

@@ -10,8 +10,8 @@ import { byId, changeDetector, element, iconButton, redraw } from "./dom.js";
 import { counted, fileName, summaryOf } from "./format.js";
 import { attempt, showError } from "./notices.js";
 import { exportCsv } from "./results.js";
-import { isScored, isSearching, shown } from "./search.js";
-import { inTimeOrder, lookUp, thumbnail } from "./sightings.js";
+import { isSearching, scoreSightings, shown } from "./search.js";
+import { inTimeOrder, thumbnail } from "./sightings.js";
 import { announce, CLOSED, go, onChange, state } from "./state.js";
 import { decisions, verdicts, withdraw } from "./verdicts.js";
 
@@ -57,8 +57,7 @@ function decisionRow(decision, index) {
 
 async function load() {
   const mine = ++turn;
-  const search = shown && isScored(shown.search) ? shown.search : null;
-  const { results, missing } = await lookUp(collected(), search);
+  const { search, results, missing } = await scoreSightings(collected());
   if (mine !== turn) return;
   listed = { search, sightings: inTimeOrder(results).map((one, index) => ({ ...one, rank: index + 1 })) };
   redraw(byId("collected"), listed.sightings.map(row), byId("collection-title"));

@@ -10,8 +10,8 @@ import { focusCard } from "./grid.js";
 import { showError } from "./notices.js";
 import { drawOthers, startOthers } from "./others.js";
 import { clearScene, drawScene } from "./scene.js";
-import { isSearching, loadMore, resultWith, searchNow, shown, standing } from "./search.js";
-import { lookUp, thumbnail } from "./sightings.js";
+import { isSearching, loadMore, resultWith, scoreSightings, searchNow, shown, standing } from "./search.js";
+import { thumbnail } from "./sightings.js";
 import { announce, CLOSED, go, onChange, state } from "./state.js";
 import { referenceFor } from "./verdicts.js";
 import { drawWhy } from "./why.js";
@@ -35,7 +35,7 @@ async function load() {
   const body = byId("sighting");
   body.ariaBusy = "true";
   try {
-    const { results } = await lookUp([id], shown?.search, true);
+    const { results } = await scoreSightings([id], true);
     if (mine !== turn || !state.open) return;
     onShow = results[0] ?? null;
     byId("gone").textContent = "This person is no longer in the gallery: they were forgotten, or indexed afresh.";

@@ -14,6 +14,7 @@ export function dialog(id, onDismiss) {
   box.closedBy = "any";
   box.querySelector(".close")?.addEventListener("click", onDismiss);
   box.addEventListener("cancel", onDismiss);
+  box.addEventListener("close", () => isWanted && !box.open && onDismiss()); // a browser may skip "cancel"
   /** @param {boolean} show */
   return (show) => {
     if (show === isWanted) return false;

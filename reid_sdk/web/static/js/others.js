@@ -6,6 +6,7 @@ import { address, ask } from "./api.js";
 import { collected } from "./collected.js";
 import { byId, changeDetector, element, redraw } from "./dom.js";
 import { counted, placeOf, summaryOf, whenLines } from "./format.js";
+import { gallery } from "./gallery.js";
 import { showError } from "./notices.js";
 import { resultWith } from "./search.js";
 import { inTimeOrder, isSame, keyOf, membersOf, remember, thumbnail } from "./sightings.js";
@@ -13,12 +14,11 @@ import { announce, go, state } from "./state.js";
 import { timeline } from "./timeline.js";
 import { decisions, verdicts } from "./verdicts.js";
 
-const ONLY_A_SUGGESTION = "These only suggest that the clothes match. They do not show who someone is.";
 const LANE_NAME_WIDTH = 150; // with the room that the last mark needs
 const chart = byId("timeline");
 const hasFollowedChanged = changeDetector();
 const hasChanged = changeDetector();
-/** @type {{id: string, sightings: Sighting[]} | null} */
+/** @type {{id: string, sightings: Sighting[], notes: string[]} | null} */
 let followed = null;
 /** @type {(id: string) => void} */
 let choose;
@@ -26,9 +26,9 @@ let choose;
 async function follow() {
   const id = state.open;
   try {
-    const { results } = await ask(address("follow", { id }));
+    const { results, notes } = await ask(address("follow", { id }));
     remember(results);
-    if (id === state.open) followed = { id, sightings: results };
+    if (id === state.open) followed = { id, sightings: results, notes };
     announce();
   } catch (error) {
     showError(error);
@@ -65,7 +65,7 @@ function followNote(sightings) {
   if (!sightings) return "Following…";
   const likely = sightings.filter((one) => one.likely).length;
   const counts = `${counted(likely, "likely sighting")} (solid) and ${sightings.length - likely} possible (dashed).`;
-  return `${counts} ${ONLY_A_SUGGESTION}`;
+  return `${counts} ${followed?.notes.join(" ")}`;
 }
 
 /** Shows on each sighting whether it is the one on show, and what was done with it. */
@@ -88,7 +88,7 @@ export function drawOthers(onShow) {
   [byId("show-group").ariaPressed, byId("follow").ariaPressed] = [String(!state.follow), String(state.follow)];
   [byId("group").hidden, chart.hidden] = [state.follow, !state.follow];
   byId("show-group").textContent = counted(group.length, "sighting");
-  byId("others-note").textContent = state.follow ? followNote(sightings) : ONLY_A_SUGGESTION;
+  byId("others-note").textContent = state.follow ? followNote(sightings) : gallery.group_note;
   if (hasChanged(state.follow, state.follow ? sightings : group.map(({ id }) => id), chart.clientWidth)) {
     const lanes = state.follow && sightings ? timeline(sightings, mark, chart.clientWidth - LANE_NAME_WIDTH) : [];
     redraw(byId("group"), state.follow ? [] : group.map(tile), byId("show-group"));

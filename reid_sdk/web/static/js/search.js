@@ -121,6 +121,20 @@ export async function dropForgotten() {
   return true;
 }
 
+/**
+ * Looks some sightings up with the search on screen, which is run again if one of its own people is forgotten.
+ * @param {string[]} ids
+ */
+export async function scoreSightings(ids, explain = false) {
+  const search = shown && isScored(shown.search) ? shown.search : null;
+  try {
+    return { search, ...(await lookUp(ids, search, explain)) };
+  } catch (error) {
+    if (error instanceof Problem && error.status === 404) searchNow();
+    throw error;
+  }
+}
+
 /** Does nothing more if a page is already on its way. */
 export function loadMore() {
   loadingMore ??= addPage().finally(() => {

@@ -62,6 +62,7 @@
  * @property {{camera: string | null, sightings: number, untimed: number, from: string | null, to: string | null}[]} coverage
  * @property {{path: string, people: number, camera?: string, from?: string, to?: string, notes?: string[], unfinished?: boolean}[]} sources
  * @property {{path: string, reason: string}[]} skipped
+ * @property {string} group_note
  * @property {number} max_upload_bytes
  */
 

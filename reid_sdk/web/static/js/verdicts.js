@@ -5,7 +5,7 @@
 /** @typedef {"confirmed" | "rejected" | null} Verdict */
 
 import { address, ask, send } from "./api.js";
-import { attempt, tell } from "./notices.js";
+import { attempt, clearTold, tell } from "./notices.js";
 import { isSame, keyOf, lookUp } from "./sightings.js";
 import { go, state } from "./state.js";
 
@@ -95,8 +95,15 @@ function plan(id, verdict) {
  * @param {Partial<import("./state.js").State>} next
  */
 async function store(changes, next) {
-  for (const change of changes) await send(address("decisions"), change);
-  if (changes.length) await loadDecisions();
+  if (changes.length) {
+    tell("Storing the decision, and grouping again…");
+    try {
+      for (const change of changes) await send(address("decisions"), change);
+    } finally {
+      clearTold();
+      await loadDecisions();
+    }
+  }
   go(next, { replace: true });
 }
 
