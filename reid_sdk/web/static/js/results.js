@@ -76,7 +76,7 @@ function draw() {
 }
 
 const nearEnd = new IntersectionObserver((entries) => entries.at(-1)?.isIntersecting && loadMore(), {
-  rootMargin: "0px 0px 80% 0px",
+  rootMargin: "0px 0px 120% 0px",
 });
 
 /**

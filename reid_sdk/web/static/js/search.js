@@ -22,7 +22,6 @@ import { confirmed, decisions, loadDecisions, verdicts } from "./verdicts.js";
  */
 
 const PAGE = 30;
-const LATER_PAGE = 60;
 const LARGEST_PAGE = 1000;
 const MOST_LIKE = 30;
 
@@ -148,13 +147,13 @@ async function addPage() {
   const growing = shown;
   if (!growing?.hasMore || isSearching) return;
   try {
-    const { results, notes } = await fetchPage(growing.search, growing.group, growing.fetched, LATER_PAGE);
+    const { results, notes } = await fetchPage(growing.search, growing.group, growing.fetched, PAGE);
     // The gallery may have grown since the last page, and pushed some results down into this one.
     const known = new Set(growing.matches.map((match) => match.id));
     growing.matches.push(...results.filter((match) => !known.has(match.id)));
     growing.answer.notes = notes;
     growing.fetched += results.length;
-    growing.hasMore = results.length === LATER_PAGE;
+    growing.hasMore = results.length === PAGE;
   } catch (error) {
     showError(error, loadMore);
   }
