@@ -82,7 +82,7 @@ def rank(
     if text is not None:
         clauses = candidates.registry.language.understand(text, strict).clauses
         plan = TextPlan(candidates, clauses)
-        node = plan.node
+        node: Node = plan.node
         if look_alikes:
             node = Corroborated(node, all_scores(node, candidates.size, threads)[0], look_alikes)
         rankings.append(Ranking(all_scores(node, candidates.size, threads)[0], node, plan.out_of))
