@@ -14,7 +14,7 @@ from reid_sdk._support.parallel import slices
 # If a change gives a gallery other groups, raise `stored_groups._METHOD`.
 _NEIGHBOURS, _CLOSEST = 25, 3  # both count the sighting itself
 _STRANGER, _SURE = 0.45, 0.75  # the cosines at which a neighbour counts for nothing, and in full
-_SHARED_WEIGHT, _SAME_OUTFIT = 0.45, 0.39
+_SHARED_WEIGHT, _SAME_OUTFIT = 0.3, 0.445
 _WEAKEST_LINK = 0.3
 _USUAL_SPREAD, _SPREAD_SAMPLE = 0.17, 500
 _FEW, _PROBED_CELLS = 5_000, 12  # among few, comparing every pair is quick
@@ -65,11 +65,11 @@ def _neighbours(vectors: np.ndarray, threads: int) -> tuple[sparse.csr_array, sp
     """The weights of each sighting's neighbours, from 0 to 1, and of its closest few alone. Its own is 1."""
     size, width = vectors.shape
     faiss.omp_set_num_threads(threads)
-    index = faiss.IndexFlatIP(width)
+    index: faiss.Index = faiss.IndexFlatIP(width)
     if size > _FEW:
-        index = faiss.IndexIVFFlat(index, width, isqrt(size), faiss.METRIC_INNER_PRODUCT)
-        index.nprobe = _PROBED_CELLS
-        index.train(vectors)
+        index = cells = faiss.IndexIVFFlat(index, width, isqrt(size), faiss.METRIC_INNER_PRODUCT)
+        cells.nprobe = _PROBED_CELLS
+        cells.train(vectors)
     index.add(vectors)
     cosines, found = index.search(vectors, _NEIGHBOURS)
     is_kept = (cosines > _STRANGER) & (found != np.arange(size)[:, None])

@@ -36,7 +36,7 @@ class Sightings:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def _overlap(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+    def _overlap(self, rows: np.ndarray | np.integer, others: np.ndarray) -> np.ndarray:
         """Whether rows are in one file at one time."""
         is_same_file = self._sources[rows] == self._sources[others]
         return np.asarray(
