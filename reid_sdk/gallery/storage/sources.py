@@ -5,6 +5,7 @@ import os
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -19,6 +20,7 @@ COLUMNS = (
     "source", "name", "path", "route", "volume", "stamp", "content", "opening", "reading", "camera", "metadata",
     "began", "began_from", "added",
 )  # fmt: skip
+_column_values = attrgetter(*COLUMNS)
 
 
 @dataclass(frozen=True)
@@ -113,14 +115,13 @@ class Source:
             self.began, self.began_from = began.time.isoformat(), began.told_by
 
     def row(self) -> Row:
-        row = {name: getattr(self, name) for name in COLUMNS}
-        return row | {name: row[name] and os.fsencode(row[name]) for name in _PATHS} | {"reading": self.reading.text()}
+        row = dict(zip(COLUMNS, _column_values(self), strict=True))
+        row.update(path=self.path and os.fsencode(self.path), route=self.route and os.fsencode(self.route))
+        row.update(reading=self.reading.text())
+        return row
 
     def record(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in COLUMNS} | {
-            "reading": self.reading.text(),
-            "log": asdict(self.log),
-        }
+        return self.row() | {"path": self.path, "route": self.route, "log": asdict(self.log)}
 
     @classmethod
     def from_record(cls, record: dict[str, Any]) -> Source:

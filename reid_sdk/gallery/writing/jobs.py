@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import batched
 
 import numpy as np
@@ -88,7 +88,9 @@ def run(registry: Registry, jobs: Sequence[Job]) -> Outcome:
     tables = [table for batch in batched(found, pipeline.BATCH) if (table := _measure(registry, batch)) is not None]
     if ready:
         tables.append(descriptor_table(registry, [job.row() for job, _ in ready], [one for _, one in ready]))
-    return Outcome(tables, [replace(job, item=None) for job in jobs])
+    for job in jobs:
+        job.item = None  # outcomes wait for their commit, and travel back from a cluster
+    return Outcome(tables, list(jobs))
 
 
 def _crops(registry: Registry, job: Job) -> Sequence[Crop | None]:

@@ -4,6 +4,7 @@ import secrets
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import replace
 from itertools import batched, zip_longest
 
@@ -33,6 +34,13 @@ def detector_digest(detector: Choice) -> str:
 
 def key_of_id(name: str) -> str:
     return source_of(f"id {name}")
+
+
+def _label(source: Source, wish: Wish) -> None:
+    """Whatever the user leaves out stays as it was."""
+    source.camera, source.metadata = wish.camera or source.camera, wish.metadata or source.metadata
+    if wish.start:
+        source.set_began(recorded.Began(wish.start, recorded.GIVEN))
 
 
 class Planner:
@@ -87,9 +95,9 @@ class Planner:
             yield from ((unnamed[-1], source) for source in others or [None])
 
     def _file_job(self, path: str, file: File, wish: Wish, known: Source | None) -> Job | None:
-        if camera := self.request.camera_in(file.route or path) or self.request.camera_in(path):
-            wish = replace(wish, camera=camera)
-        source = self._labelled(known or self._new_source(path, file, wish), wish)
+        source = copy(known) if known else self._new_source(path, file, wish)
+        _label(source, wish)
+        source.camera = self.request.camera_in(path, file.route) or source.camera
         self.unmatched_names += bool(self.request.pattern and source.camera is None)
         if known and known.path != path:  # its id now stands for another file
             source = replace(source, reading=Reading(), volume=self._volumes.for_new(path))
@@ -107,7 +115,9 @@ class Planner:
             return Job(path, source, known)
         if known.log.resume_at is not None:
             return Job(path, source, known, resume_at=known.log.resume_at)
-        self._keep(replace(source, log=replace(source.log, problem=None)), known)
+        if source.log.problem:
+            source.log = replace(source.log, problem=None)
+        self._keep(source, known)
         return None
 
     def _keep(self, source: Source, known: Source) -> None:
@@ -128,13 +138,6 @@ class Planner:
             self._by_key[key] = source
         return source
 
-    def _labelled(self, source: Source, wish: Wish) -> Source:
-        """Whatever the user leaves out stays as it was."""
-        source = replace(source, camera=wish.camera or source.camera, metadata=wish.metadata or source.metadata)
-        if wish.start:
-            source.set_began(recorded.Began(wish.start, recorded.GIVEN))
-        return source
-
     def _reading(self, before: Reading, wish: Wish, of_video: bool) -> Reading:
         request = self.request
         if of_video:
@@ -153,13 +156,14 @@ class Planner:
             jobs = [self._other_job(index, copies) for index in some]
             stored = {source.source: source for source in self._sources.with_keys(job.source.source for job in jobs)}
             for index, job in zip(some, jobs, strict=True):
-                if known := stored.get(job.source.source):
-                    job.known = known
-                    job.source = replace(job.source, camera=known.camera, metadata=known.metadata)
-                job.source = self._labelled(job.source, self.request.wishes[index])
-                is_same = known and known.stamp == job.source.stamp and not job.problem
-                if known and is_same and (self.request.detect is None or known.reading == job.source.reading):
-                    self._keep(self._labelled(known, self.request.wishes[index]), known)
+                source, known = job.source, stored.get(job.source.source)
+                if known:
+                    job.known, source.camera, source.metadata = known, known.camera, known.metadata
+                _label(source, self.request.wishes[index])
+                is_same = known and known.stamp == source.stamp and not job.problem
+                if known and is_same and (self.request.detect is None or known.reading == source.reading):
+                    _label(relabelled := copy(known), self.request.wishes[index])
+                    self._keep(relabelled, known)
                     self.passed_over += 1
                 else:
                     yield job

@@ -88,9 +88,10 @@ class Request:
             if value is not None and (folder := next(filter(os.path.isdir, paths), None)):
                 raise ReidError(f"{name} go with single files, but {folder} is a folder.")
 
-    def camera_in(self, path: str) -> str | None:
-        """What the camera pattern finds in a file's name, or else in its path."""
-        if self.pattern and (found := self.pattern.search(os.path.basename(path)) or self.pattern.search(path)):
+    def camera_in(self, path: str, route: str | None) -> str | None:
+        """What the camera pattern finds in a file's name, or else in its path, or in the links that led to it."""
+        places = (os.path.basename(path), path, route or "") if self.pattern else ()
+        if self.pattern and (found := next(filter(None, map(self.pattern.search, places)), None)):
             return str(found[1 if self.pattern.groups else 0] or "").encode(errors="replace").decode() or None
         return None
 
