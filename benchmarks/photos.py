@@ -1,4 +1,4 @@
-"""Photo search on Market-1501, beside OSNet x0.25."""
+"""Photo search on Market-1501 and on two unlike cameras, beside OSNet x0.25."""
 
 import tempfile
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 import reid_sdk
-from benchmarks.shared import MARKET, OSNET, split_argument, table
+from benchmarks.shared import DATA, MARKET, OSNET, split_argument, table
 from reid_sdk import Evaluation, Profile
 from reid_sdk.evaluation.datasets import Dataset, Split
 
@@ -48,6 +48,12 @@ def write_refilmed(target: Path, split: Split) -> None:
         cv2.imwrite(str(target / path.parent.name / path.name), picture[..., ::-1])
 
 
+def two_cameras() -> Iterator[list[object]]:
+    for system, profile in SYSTEMS.items():
+        standard = reid_sdk.evaluate(DATA / "two-cameras.csv", profile).protocols["standard"]
+        yield [system, standard.rank1, standard.rank10, standard.map]
+
+
 def main() -> None:
     split = split_argument(__doc__)
 
@@ -73,6 +79,7 @@ def main() -> None:
 
     headings = ("System", "Rank-1", "Rank-10", "mAP", "All-gallery rank-1", "All-gallery mAP")
     table("Accuracy, standard protocol unless named", headings, accuracy())
+    table("Two unlike cameras, standard protocol", headings[:4], two_cameras())
     with_edges = DEFAULT.updated({"channels": {"edges": {"regions": ["body"]}}})
     ablation = reid_sdk.evaluate(MARKET, with_edges, split=split, ablate=True).ablation
     table(
