@@ -93,7 +93,7 @@ def test_links_lead_somewhere():
 
 
 def test_the_reference_covers_every_public_name():
-    reference = (ROOT / "docs" / "api.md").read_text("utf-8")
+    reference = (ROOT / "docs" / "reference" / "api.md").read_text("utf-8")
     assert [
         name for name in reid_sdk.__all__ if not (getattr(reid_sdk, name) and re.search(rf"`{name}\b", reference))
     ] == []

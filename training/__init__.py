@@ -1,1 +1,1 @@
-"""How each shipped model is made. See docs/training.md."""
+"""How each shipped model is made. See docs/method/training.md."""

@@ -1,4 +1,4 @@
-"""Groups sightings of one outfit, with no labels. docs/people.md explains the method."""
+"""Groups sightings of one outfit, with no labels. docs/method/grouping.md explains the method."""
 
 from collections.abc import Callable
 from math import isqrt

@@ -1,4 +1,4 @@
-"""A learned embedding of the whole outfit. See docs/models.md."""
+"""A learned embedding of the whole outfit. See docs/method/models.md."""
 
 from collections.abc import Sequence
 from pathlib import Path

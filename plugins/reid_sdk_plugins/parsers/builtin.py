@@ -1,4 +1,4 @@
-"""The parser that we train and ship. See docs/models.md."""
+"""The parser that we train and ship. See docs/method/models.md."""
 
 from collections.abc import Sequence
 from pathlib import Path
