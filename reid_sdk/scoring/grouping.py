@@ -14,7 +14,7 @@ from reid_sdk._support.parallel import slices
 # If a change gives a gallery other groups, raise `stored_groups._METHOD`.
 _NEIGHBOURS, _CLOSEST = 25, 3  # both count the sighting itself
 _STRANGER, _SURE = 0.45, 0.75  # the cosines at which a neighbour counts for nothing, and in full
-_SHARED_WEIGHT, _SAME_OUTFIT = 0.3, 0.445
+_SHARED_WEIGHT, _CROWDING_WEIGHT, _SAME_OUTFIT = 0.3, 0.25, 0.43
 _WEAKEST_LINK = 0.3
 _USUAL_SPREAD, _SPREAD_SAMPLE = 0.17, 500
 _FEW, _PROBED_CELLS = 5_000, 12  # among few, comparing every pair is quick
@@ -29,13 +29,14 @@ def group(crops: np.ndarray, sighting_of: np.ndarray, person: np.ndarray, apart:
     """A label for each sighting, from a unit vector for each crop. Sightings with one `person` get one label."""
     vectors = _averaged(crops, sighting_of)
     vectors /= np.float32(_inflation(vectors) ** 0.5)
-    near, closest = _neighbours(vectors, threads)
+    near, closest, crowding = _neighbours(vectors, threads)
     circles = closest @ near.minimum(near.T)
     circles = sparse.diags_array(1 / sparse.linalg.norm(circles, axis=1)) @ circles
     labels = np.arange(len(vectors))
     for rows in _blocks(_links(near, circles), person):
         shared = (circles[rows] @ circles[rows].T).toarray()
         likeness = _SHARED_WEIGHT * shared + (1 - _SHARED_WEIGHT) * (vectors[rows] @ vectors[rows].T)
+        likeness -= _CROWDING_WEIGHT * (crowding[rows, None] + crowding[rows])
         distances = 2 - likeness.astype(float)  # never 0, so that what is certain is joined first
         distances[apart(rows, rows)] = _NEVER
         distances[person[rows, None] == person[rows]] = 0
@@ -61,8 +62,11 @@ def _inflation(vectors: np.ndarray) -> float:
     return max(float(high - low) / _USUAL_SPREAD, 1.0)
 
 
-def _neighbours(vectors: np.ndarray, threads: int) -> tuple[sparse.csr_array, sparse.csr_array]:
-    """The weights of each sighting's neighbours, from 0 to 1, and of its closest few alone. Its own is 1."""
+def _neighbours(vectors: np.ndarray, threads: int) -> tuple[sparse.csr_array, sparse.csr_array, np.ndarray]:
+    """The weights of each sighting's neighbours, from 0 to 1, and of its closest few alone. Its own is 1.
+
+    Also how much more crowded than usual its surroundings are: common outfits need more evidence than rare ones.
+    """
     size, width = vectors.shape
     faiss.omp_set_num_threads(threads)
     index: faiss.Index = faiss.IndexFlatIP(width)
@@ -81,7 +85,8 @@ def _neighbours(vectors: np.ndarray, threads: int) -> tuple[sparse.csr_array, sp
         others = sparse.csr_array((weights, (chosen.nonzero()[0], found[chosen])), (size, size))
         return others + sparse.eye_array(size, dtype=np.float32)
 
-    return graph(_NEIGHBOURS), graph(_CLOSEST)
+    farthest = cosines[:, -1].clip(0) if size > _SPREAD_SAMPLE else np.zeros(size, np.float32)
+    return graph(_NEIGHBOURS), graph(_CLOSEST), farthest - farthest.mean()
 
 
 def _links(near: sparse.csr_array, circles: sparse.csr_array) -> sparse.csr_array:
