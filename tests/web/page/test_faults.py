@@ -5,8 +5,6 @@ from pathlib import Path
 
 from browsing import expect
 
-from reid_sdk.web.guard import MAX_UPLOAD_BYTES
-
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
@@ -18,7 +16,7 @@ def test_wrong_huge_and_damaged_files(page, red, tmp_path):
         ("notes.txt", b"not a picture", "not an image in a known format"),
         ("empty.png", b"", "the file is empty"),
         ("cut.png", red.read_bytes()[:2000], "the image is damaged"),
-        ("huge.png", bytes(MAX_UPLOAD_BYTES + 1), "larger than the limit of 30 MB"),
+        ("huge.png", bytes(30_000_001), "larger than the limit of 30 MB"),
     ):
         (tmp_path / name).write_bytes(content)
         page.set_input_files("#file", tmp_path / name)

@@ -2,10 +2,14 @@
 
 import io
 import re
+import shutil
 
 import numpy as np
 from browsing import expect
 from PIL import Image
+
+from reid_sdk import Gallery
+from reid_sdk.demo.stage import FigureFinder
 
 RED = "plain red shirt, black pants"
 
@@ -85,6 +89,19 @@ def test_following_shows_a_lane_for_each_camera_and_plays_the_boxed_clip(page):
         return data.filter((red, at) => at % 4 === 0 && red > 200 && data[at + 1] > 170 && data[at + 2] < 110).length;
     }""")
     assert yellow_pixels > 300
+
+
+def test_a_video_with_no_date_is_filtered_and_followed_by_its_own_clock(new_page, serve, case, tmp_path):
+    undated = Gallery.create(tmp_path / "undated.reid", case.registry.profile, plugins=[FigureFinder()])
+    undated.add(shutil.copy(case.path.parent / "entrance_2026-03-01_14-08-00.mp4", tmp_path / "walk.mp4"), fps=1)
+    page = new_page(serve(undated).link + "?ungrouped=true")
+    page.locator("#offsets").get_by_label("From").press_sequentially("0:12\n")
+    expect(page.cards).to_have_count(1)
+    expect(page.cards).to_contain_text("into the video")
+    page.open_result()
+    page.click("#follow")
+    expect(page.locator(".lane > b")).to_have_text("walk.mp4")
+    expect(page.locator("#timeline .axis span").first).to_have_text("0:09")
 
 
 def test_the_gallerys_coverage(page):

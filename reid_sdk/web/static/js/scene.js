@@ -36,6 +36,7 @@ function play() {
   const playing = { controls: true, autoplay: true, muted: true, playsInline: true };
   display(element("video", { src: clipAddress(), poster, ariaLabel: "The clip, with the person boxed", ...playing }));
   screen.scrollIntoView({ block: "nearest" });
+  document.querySelector(":focus-visible")?.scrollIntoView({ block: "nearest" }); // the keyboard's place comes first
 }
 
 /** @param {Sighting} sighting */
