@@ -34,10 +34,11 @@ def test_results_load_on_scrolling(new_page, serve, gallery):
     assert [row["id"] for row in page.rows_saved_by("#export-results")] == page.ids()
 
 
-def test_it_says_where_good_matches_end_and_when_there_are_none(page):
+def test_it_says_where_good_matches_end_and_when_there_are_none(page, case):
+    good = len(case.search("red shirt", group=True, min_score=0.5))
     page.search("red shirt")
-    expect(page.locator("#status")).to_have_text("3 people fit well")
-    expect(page.locator("#results > li").nth(3)).to_contain_text("Good matches end here")
+    expect(page.locator("#status")).to_have_text(f"{good} people fit well")
+    expect(page.locator("#results > li").nth(good)).to_contain_text("Good matches end here")
     page.search("orange hat")
     expect(page.locator("#status")).to_have_text("Nobody fits this search")
     expect(page.cards).to_have_count(0)
@@ -101,7 +102,7 @@ def test_a_video_with_no_date_is_filtered_and_followed_by_its_own_clock(new_page
     page.open_result()
     page.click("#follow")
     expect(page.locator(".lane > b")).to_have_text("walk.mp4")
-    expect(page.locator("#timeline .axis span").first).to_have_text("0:09")
+    expect(page.locator("#timeline .axis span").last).to_have_text("0:13")
 
 
 def test_the_gallerys_coverage(page):

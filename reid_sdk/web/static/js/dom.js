@@ -66,6 +66,11 @@ export function redraw(parent, children, fallback) {
   target?.focus();
 }
 
+/** For someone who works by keyboard. */
+export function keepFocusInView() {
+  document.querySelector(":focus-visible")?.scrollIntoView({ block: "nearest" });
+}
+
 /** Makes a test of whether some values differ from those that it was last given. */
 export function changeDetector() {
   let last = "";

@@ -1,7 +1,7 @@
 // The bar at the foot of the page, which says what went wrong and what was just done. It also keeps the undo list.
 
 import { Problem } from "./api.js";
-import { byId, element, iconButton, isTyping } from "./dom.js";
+import { byId, element, iconButton, isTyping, keepFocusInView } from "./dom.js";
 
 const [errors, done] = [byId("error"), byId("done")];
 /** @type {(() => unknown)[]} */
@@ -26,6 +26,7 @@ function show(place, message, label, action) {
     ...(action ? [element("button", { type: "button", onclick }, label)] : []),
     iconButton("close", "Dismiss", () => clear(place)),
   );
+  keepFocusInView(); // the bar may have covered it
 }
 
 /** @param {HTMLElement} place */

@@ -3,7 +3,7 @@
 /** @import { Sighting } from "./types.js" */
 
 import { address, download, send } from "./api.js";
-import { byId, element, redraw } from "./dom.js";
+import { byId, element, keepFocusInView, redraw } from "./dom.js";
 import { fileName, periodOf, periodText, valueText, whenLines } from "./format.js";
 import { attempt } from "./notices.js";
 import { addPhoto } from "./photos.js";
@@ -36,7 +36,7 @@ function play() {
   const playing = { controls: true, autoplay: true, muted: true, playsInline: true };
   display(element("video", { src: clipAddress(), poster, ariaLabel: "The clip, with the person boxed", ...playing }));
   screen.scrollIntoView({ block: "nearest" });
-  document.querySelector(":focus-visible")?.scrollIntoView({ block: "nearest" }); // the keyboard's place comes first
+  keepFocusInView();
 }
 
 /** @param {Sighting} sighting */
