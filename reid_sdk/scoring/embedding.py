@@ -42,6 +42,8 @@ def plain(registry: Registry, features: Features) -> np.ndarray:
 
 def _folded(vectors: Vectors, width: int) -> Vectors:
     """Cut into pieces of that width, which are summed. It keeps cosines as a random projection does, with no matrix."""
-    count, length = vectors.values.shape
-    padded = np.pad(vectors.values, ((0, 0), (0, -length % width)))
-    return Vectors(unit(padded.reshape(count, padded.shape[1] // width, width).sum(axis=1)), vectors.present)
+    sums = np.zeros((len(vectors), width), np.float32)
+    for start in range(0, vectors.values.shape[1], width):
+        piece = vectors.values[:, start : start + width]
+        sums[:, : piece.shape[1]] += piece
+    return Vectors(unit(sums), vectors.present)
