@@ -12,7 +12,7 @@ from reid_sdk.gallery.storage.snapshot import Snapshot
 from reid_sdk.gallery.storage.store import Store, is_vacant
 from reid_sdk.gallery.writing import caches
 from reid_sdk.gallery.writing.indexing import Indexer
-from reid_sdk.gallery.writing.refresh import refresh
+from reid_sdk.gallery.writing.refresh import refresh_columns
 from reid_sdk.gallery.writing.report import Progress
 from reid_sdk.gallery.writing.request import Request
 from reid_sdk.gallery.writing.session import changing
@@ -35,7 +35,7 @@ def cached_features(
         if indexer.has_work():
             indexer.run()
         else:  # columns of other profiles can stay only while no row is added
-            refresh(store, registry, threads, progress, keep_unused=True)
+            refresh_columns(store, registry, threads, progress, keep_unused=True)
         snapshot = Snapshot(store, registry)
         table = snapshot.read("path", "digest")
         row_of = {os.fsdecode(path): row for row, path in enumerate(table["path"].to_pylist())} | {

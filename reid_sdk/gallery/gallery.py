@@ -13,11 +13,9 @@ import numpy as np
 from reid_sdk.errors import GalleryError
 from reid_sdk.extraction.parsing import Parsing
 from reid_sdk.extractor import Extractor
-from reid_sdk.gallery import chosen, following, pictures, searching
+from reid_sdk.gallery import chosen, following, handover, pictures, searching, writing
 from reid_sdk.gallery.filters import Filters, Moment, check_cameras
 from reid_sdk.gallery.groups import decisions_in, groups_of
-from reid_sdk.gallery.handover.clip import Cut
-from reid_sdk.gallery.handover.report import report
 from reid_sdk.gallery.latest import Latest
 from reid_sdk.gallery.match import Match, Matches, Person
 from reid_sdk.gallery.metadata import common_values
@@ -26,12 +24,7 @@ from reid_sdk.gallery.query import Query, as_list
 from reid_sdk.gallery.storage.decisions import Decision
 from reid_sdk.gallery.storage.snapshot import Snapshot
 from reid_sdk.gallery.summary import summarise
-from reid_sdk.gallery.writing import clocks, deciding, erasing
-from reid_sdk.gallery.writing.indexing import Indexer
-from reid_sdk.gallery.writing.refresh import refresh
 from reid_sdk.gallery.writing.report import AddReport, FootageProgress, Progress
-from reid_sdk.gallery.writing.request import Request
-from reid_sdk.gallery.writing.session import changing, derive
 from reid_sdk.media.images import PathLike
 from reid_sdk.plugin.channel import Channel
 from reid_sdk.plugin.component import Device
@@ -141,13 +134,15 @@ class Gallery:
         self, id: str, out: PathLike | BinaryIO, *, margin: float = 2.0, box: bool = False, blur: bool = False
     ) -> None:
         """Write a sighting in a video as MP4. `box` marks the person, and `blur` hides everyone else."""
-        self._latest.read(lambda now: Cut(now, id, margin)).write(out, box, blur)
+        self._latest.read(lambda now: handover.Cut(now, id, margin)).write(out, box, blur)
 
     def report(
         self, sightings: str | Sequence[str | Match], query: str | Query | None = None, *, title: str | None = None
     ) -> str:
         """One self-contained HTML page of these ids or matches. Ids are explained by the query, or by the first."""
-        return report(self._latest, as_list(sightings), Query(query) if isinstance(query, str) else query, title)
+        return handover.report_of(
+            self._latest, as_list(sightings), Query(query) if isinstance(query, str) else query, title
+        )
 
     def understand(self, text: str, strict: bool = False) -> Understanding:
         """The clauses that a search for this description would use, and the words that it would ignore."""
@@ -216,9 +211,9 @@ class Gallery:
     def _changing(self) -> Iterator[Snapshot]:
         store = self._latest.store
         with store.writing():
-            with changing(store, self._latest.snapshot().registry):
+            with writing.changing(store, self._latest.snapshot().registry):
                 yield self._latest.snapshot()
-            derive(self._latest.snapshot())
+            writing.derive(self._latest.snapshot())
 
     def add(
         self,
@@ -246,12 +241,12 @@ class Gallery:
         `detect=True` people are found in photos, and with False each photo is one person. Whatever is left out stays
         as it was for a stored source. Forgotten people are stored again only with `restore`.
         """
-        request = Request(
+        request = writing.Request(
             as_list(items), ids, metadata, camera, camera_pattern, boxes, start,
             detect, fps, rotate, list(map(os.fspath, as_list(exclude))), prune, restore, ray, footage,
         )  # fmt: skip
         with self._changing() as now:
-            indexer = Indexer(now.store, now.registry, request, now.threads, progress)
+            indexer = writing.Indexer(now.store, now.registry, request, now.threads, progress)
             indexer.run()
             self._latest.follows_manifest = True
         indexer.check_anything_was_usable()
@@ -260,7 +255,7 @@ class Gallery:
     def refresh(self, progress: Progress | None = None) -> None:
         """Compute whatever channels are new to the gallery or have changed, for everyone stored."""
         with self._changing() as now:
-            refresh(now.store, now.registry, now.threads, progress)
+            writing.refresh_columns(now.store, now.registry, now.threads, progress)
             self._latest.follows_manifest = True
 
     def forget(
@@ -273,12 +268,12 @@ class Gallery:
         """Erase people by source file or folder, by id, or by how long ago they were added. Returns how many."""
         with self._changing() as now:
             added_before = None if older_than is None else time.time() - older_than.total_seconds()
-            return erasing.forget(now, as_list(paths), [str(one) for one in as_list(ids)], added_before)
+            return writing.forget(now, as_list(paths), [str(one) for one in as_list(ids)], added_before)
 
     def decide(self, first_id: str, second_id: str, same: bool | None) -> None:
         """Say that two sightings are the same person, or are not. Groups obey this. None undoes the decision."""
         with self._changing() as now:
-            deciding.decide(now, first_id, second_id, same)
+            writing.decide(now, first_id, second_id, same)
 
     def set_clock(self, camera: str | None, *, shift: timedelta | None = None, zone: str | None = None) -> None:
         """Correct a camera's times, past and future: add `shift` to them, and say which time zone they are in.
@@ -287,4 +282,4 @@ class Gallery:
         """
         with self._changing() as now:
             check_cameras(now, as_list(camera))
-            clocks.set_clock(now, camera or NO_CAMERA, shift, zone)
+            writing.set_clock(now, camera or NO_CAMERA, shift, zone)

@@ -28,7 +28,7 @@ MAX_SIGHTINGS = 500
 _FRAME_SIDE = 1280
 
 
-def report(latest: Latest, sightings: Sequence[str | Match], query: Query | None, title: str | None) -> str:
+def report_of(latest: Latest, sightings: Sequence[str | Match], query: Query | None, title: str | None) -> str:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     if not 0 < len(sightings) <= MAX_SIGHTINGS:

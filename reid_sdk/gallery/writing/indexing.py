@@ -19,7 +19,7 @@ from reid_sdk.gallery.writing.joining import join_across_files
 from reid_sdk.gallery.writing.moves import find_moves
 from reid_sdk.gallery.writing.planning import Planner
 from reid_sdk.gallery.writing.pruning import settle_absent
-from reid_sdk.gallery.writing.refresh import refresh
+from reid_sdk.gallery.writing.refresh import refresh_columns
 from reid_sdk.gallery.writing.report import AddReport, Progress
 from reid_sdk.gallery.writing.request import Request
 from reid_sdk.gallery.writing.survey import Survey
@@ -52,7 +52,7 @@ class Indexer:
     def run(self) -> None:
         # Moves come first, so that a refresh finds the sources where they are now.
         self._follow_moves()
-        refresh(self.store, self.registry, self.threads, self.progress)
+        refresh_columns(self.store, self.registry, self.threads, self.progress)
         if videos := self._read():
             join_across_files(self._latest(), videos)
         settle_absent(self._latest(), self.survey, self.request.prune, self.report)

@@ -27,7 +27,7 @@ _log = logging.getLogger(__name__)
 _SLOW_SECONDS = 0.01  # a person: vectors that cost more are saved as they come
 
 
-def refresh(
+def refresh_columns(
     store: Store, registry: Registry, threads: int, progress: Progress | None = None, keep_unused: bool = False
 ) -> None:
     """Fill in the columns that are lacking, record the profile, then drop the columns that it no longer needs."""
