@@ -74,6 +74,7 @@ def searching(page: Page) -> Iterator[list[object]]:
 def scrolling(page: Page) -> Iterator[list[object]]:
     page.click("#new-search")
     time_search(page, "black pants")
+    page.mouse.move(700, 400)  # over the cards, as a wheel has it, which makes the browser test for hovering
     for name in ("While they load", "Once they are loaded"):
         frames = np.array(page.evaluate(f"() => {{ {MEASURES}; return scrollDownTo({CARDS}, {PIXELS_A_FRAME}); }}"))
         slow = float(100 * np.mean(frames > SLOW_FRAME))
