@@ -46,7 +46,8 @@ class Timeline:
         """When each source began, and each row's place in that list."""
         pairs = pc.binary_join_element_wise(self._people["began"], self._people["camera"].fill_null(NO_CAMERA), " ")
         encoded = pairs.dictionary_encode()
-        starts = [self.time_at(*pair.split(" ", 1), seconds=0) for pair in encoded.dictionary.to_pylist()]
+        distinct = (pair.split(" ", 1) for pair in encoded.dictionary.to_pylist())
+        starts = [self.time_at(began, camera, 0) for began, camera in distinct]
         return [start for start in starts if start], encoded.indices
 
     @property
