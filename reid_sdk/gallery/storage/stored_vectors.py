@@ -66,7 +66,7 @@ class StoredVectors:
 
     def save(self, threads: int) -> None:
         def write(block: range) -> None:
-            candidates, arrays = self._candidates_in(block), {}
+            candidates, arrays = self._candidates_in(block), dict[str, np.ndarray]()
             for key in self._registry.embeddings:
                 column, vectors = self._registry.column(key), candidates[key]
                 arrays |= {column: (vectors.values * GRID).astype(np.int16), f"{column} present": vectors.present}

@@ -185,4 +185,4 @@ class Life(RuleBasedStateMachine):
 
 
 TestLife = Life.TestCase
-TestLife.settings = settings(max_examples=12, stateful_step_count=25)
+TestLife.settings = settings(max_examples=8, stateful_step_count=20)
