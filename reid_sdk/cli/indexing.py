@@ -95,7 +95,7 @@ def index(
     )
     options: dict[str, Any] = {
         "camera": camera, "camera_pattern": camera_pattern, "detect": detect, "fps": fps, "rotate": rotate,
-        "exclude": exclude or (), "prune": prune, "restore": restore, "ray": ray,
+        "exclude": exclude or (), "prune": prune, "restore": restore, "ray": ray, "processes": True,
     }  # fmt: skip
     if watch:
         tell(f"Watching {', '.join(map(str, paths))}. Press Ctrl-C to stop.")

@@ -12,12 +12,10 @@ from typing import Annotated
 
 import typer
 
+from reid_sdk._support.memory import recycle_memory
 from reid_sdk.cli import evaluating, galleries, handover, indexing, people, photos, plugins, searching, serving
 from reid_sdk.cli.shared import show, tell
 from reid_sdk.errors import ReidError
-
-_RECYCLED_BYTES = 30_000_000
-"""Once it has freed so large a block, glibc reuses smaller ones instead of asking the kernel for fresh pages."""
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
@@ -65,8 +63,7 @@ def main() -> None:
     # The process is ours here. Work is spread over our own threads, which BLAS's would only fight.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("LANCE_LOG", "error")
-    gc.set_threshold(200_000)  # importing makes many objects and no garbage
-    bytes(_RECYCLED_BYTES)
+    recycle_memory()
     atexit.register(gc.freeze)
     warnings.filterwarnings("ignore", module="PIL")
     # Being told to stop unwinds as Ctrl-C does, so that temporary galleries are removed and finished work is committed.

@@ -231,6 +231,7 @@ class Gallery:
         exclude: str | Sequence[str] = (),
         prune: bool = False,
         restore: bool = False,
+        processes: bool = False,
         ray: str | None = None,
         progress: Progress | None = None,
         footage: FootageProgress | None = None,
@@ -239,11 +240,12 @@ class Gallery:
 
         `ids` and `boxes` have an entry per item; `metadata`, `camera` and `start` have that, or one for all. With
         `detect=True` people are found in photos, and with False each photo is one person. Whatever is left out stays
-        as it was for a stored source. Forgotten people are stored again only with `restore`.
+        as it was for a stored source. Forgotten people are stored again only with `restore`. `processes` is quicker
+        on thousands of files, but needs the program's own code to be under `if __name__ == "__main__"`.
         """
         request = writing.Request(
             as_list(items), ids, metadata, camera, camera_pattern, boxes, start,
-            detect, fps, rotate, list(map(os.fspath, as_list(exclude))), prune, restore, ray, footage,
+            detect, fps, rotate, list(map(os.fspath, as_list(exclude))), prune, restore, ray, footage, processes,
         )  # fmt: skip
         with self._changing() as now:
             indexer = writing.Indexer(now.store, now.registry, request, now.threads, progress)

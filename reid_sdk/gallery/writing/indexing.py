@@ -10,7 +10,7 @@ from reid_sdk.errors import ImageError, SceneError
 from reid_sdk.extraction import pipeline
 from reid_sdk.gallery.storage.snapshot import Snapshot
 from reid_sdk.gallery.storage.store import Store
-from reid_sdk.gallery.writing import caches, jobs
+from reid_sdk.gallery.writing import caches, jobs, processes
 from reid_sdk.gallery.writing.cluster import connected
 from reid_sdk.gallery.writing.committing import Committer
 from reid_sdk.gallery.writing.footage import Footage
@@ -132,8 +132,10 @@ class Indexer:
                     take(outcome)
                 footage.run_on(cluster, videos)
             return
-        for outcome in thread_map(
-            pace.timing(partial(jobs.run, self.registry)), pace.batches(pictures()), self.threads
-        ):
+        if self.request.processes and self.threads > 1 and planner.new_files >= processes.LEAST_JOBS:
+            outcomes = processes.outcomes_in_processes(self.registry, pictures(), pace, self.threads)
+        else:
+            outcomes = thread_map(pace.timing(partial(jobs.run, self.registry)), pace.batches(pictures()), self.threads)
+        for outcome in outcomes:
             take(outcome)
         footage.run_here(videos, self.threads)

@@ -65,6 +65,10 @@ class Planner:
         self._forgotten = set() if request.restore else tombstones.forgotten_places(survey.files)
         self._to_restore = tombstones.has_parts(stored) if request.restore else set()
 
+    @property
+    def new_files(self) -> int:
+        return len(self.survey.files) - len(self._stored_at) - len(self._forgotten)
+
     def jobs(self) -> Iterator[Job]:
         for path, file in self.survey.files.items():
             if path in self._forgotten and path not in self._stored_at:

@@ -43,6 +43,7 @@ class Request:
     restore: bool = False
     ray: str | None = None
     footage: FootageProgress | None = None
+    processes: bool = False
 
     def __post_init__(self) -> None:
         try:

@@ -123,3 +123,12 @@ def test_a_reader_outlives_the_version_it_had(empty, few):
     os.rename(empty.path, empty.path.with_name("moved"))
     with pytest.raises(GalleryError):
         reader.search("shirt")
+
+
+def test_worker_processes_give_what_threads_do(many, tmp_path, monkeypatch):
+    monkeypatch.setattr("reid_sdk.gallery.writing.processes.LEAST_JOBS", COUNT)
+    threads, processes = (Gallery.create(tmp_path / name, threads=2) for name in ("threads", "processes"))
+    assert threads.add(many) == processes.add(many, processes=True)
+    assert threads.search("red shirt", images=[min(many.glob("*/*"))]) == processes.search(
+        "red shirt", images=[min(many.glob("*/*"))]
+    )
