@@ -105,7 +105,7 @@ def web(case: Case) -> Iterator[Row]:
             return client.post("api/search", json={"descriptors": [person["descriptor"]], "top": 10})
 
         someone = client.post("api/search", json={"text": TEXTS[0]}).json()["results"][0]["id"]
-        static = milliseconds(lambda: client.get("shared.js"))
+        static = milliseconds(lambda: client.get("css/base.css"))
         requests: dict[str, Callable[[], object]] = {
             "web: text search": lambda: client.post("api/search", json={"text": next(texts), "top": 10}),
             "web: upload and search": by_photo,
