@@ -25,7 +25,7 @@ def follow(latest: Latest, person: str, filters: Filters) -> Matches:
         is_possible = ~is_likely & (ranking.scores >= _LEAST_POSSIBLE_SCORE) & ~_ruled_out(snapshot, start)
         merits = scored.merits.copy()
         merits[start] += merits[start] >= 0  # of its track's crops, the one that was named is shown
-        likely = best_of_each(np.where(is_likely, merits, -1), snapshot.tracks, np.count_nonzero(is_likely))
+        likely = best_of_each(np.where(is_likely, merits, -1), snapshot.tracks, int(is_likely.sum()))
         possible = best_of_each(np.where(is_possible, merits, -1), snapshot.tracks, _MOST_POSSIBLE + 1)
         rows = snapshot.in_time_order(np.concatenate([likely, possible[:_MOST_POSSIBLE]]))
         matches = scored.matches(rows, likely=is_likely[rows].tolist())
@@ -40,5 +40,5 @@ def follow(latest: Latest, person: str, filters: Filters) -> Matches:
 def _ruled_out(snapshot: Snapshot, start: int) -> np.ndarray:
     """The rows that are certainly someone else."""
     certain, sightings = snapshot.certainties, snapshot.sightings
-    apart = certain.apart(certain.same_as(sightings.of_row[start]), np.arange(len(sightings))).any(axis=0)
+    apart = certain.apart(certain.same_as(int(sightings.of_row[start])), np.arange(len(sightings))).any(axis=0)
     return np.isin(certain.person, certain.person[apart])[sightings.of_row]

@@ -104,4 +104,5 @@ def _show_one_view(earlier: Source, later: Source) -> bool:
     except ImageError:
         return False
     last, first = (cv2.resize(pixels, (64, 64), interpolation=cv2.INTER_AREA) for pixels in (frames[0], frames[-1]))
-    return bool(ending) and np.mean(cv2.absdiff(last, first).max(axis=2) > _CHANGED_LEVELS) < _MOST_CHANGED
+    changed = float(np.mean(cv2.absdiff(last, first).max(axis=2) > _CHANGED_LEVELS))
+    return bool(ending) and changed < _MOST_CHANGED

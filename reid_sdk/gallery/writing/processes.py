@@ -24,10 +24,13 @@ _registry: Registry
 def outcomes_in_processes(registry: Registry, pending: Iterable[Job], pace: Pace, count: int) -> Iterator[Outcome]:
     # Spawned, since Lance does not survive a fork.
     with ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start, (registry,)) as pool:
+
+        def run_in_pool(batch: Sequence[Job]) -> Outcome:
+            return pool.submit(_run, batch).result()
+
         try:
             # These threads only wait: two for each process keep it busy.
-            run = pace.timing(lambda batch: pool.submit(_run, batch).result())
-            yield from thread_map(run, pace.batches(pending), 2 * count)
+            yield from thread_map(pace.timing(run_in_pool), pace.batches(pending), 2 * count)
         except BrokenProcessPool as error:
             raise ReidError("A worker process died. Run the same command again to carry on.") from error
 

@@ -57,6 +57,7 @@ class VideoJob:
     @property
     def tracker(self) -> Tracker:
         reading = self.source.reading
+        assert reading.fps is not None  # a video always has one
         return partial(tracks_in, fps=reading.fps, rotate=reading.rotate, start=self.resume_at)
 
     def outcome(self, track: Track | None = None) -> Outcome:
