@@ -7,14 +7,14 @@ import torch
 
 
 def segmentation_loss(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
-    """Cross-entropy plus Dice over the batch, which keeps small regions from being ignored."""
-    log_probabilities = logits.float().contiguous().log_softmax(1)
+    """Cross-entropy plus Dice over the batch, which keeps small regions from being ignored. Classes come last."""
+    log_probabilities = logits.float().flatten(0, -2).T.contiguous().log_softmax(0)
     probabilities = log_probabilities.exp()
-    truth = (labels[:, None] == torch.arange(logits.shape[1])[:, None, None]).float()
-    overlap, true_area, area = (part.sum((0, 2, 3)) for part in (probabilities * truth, truth, probabilities))
+    truth = (labels.flatten() == torch.arange(logits.shape[-1], device=labels.device)[:, None]).float()
+    overlap, true_area, area = (part.sum(1) for part in (probabilities * truth, truth, probabilities))
     present = true_area > 0
     dice = 2 * overlap / (area + true_area + 1)
-    return -(log_probabilities * truth).sum(1).mean() + ((1 - dice) * present).sum() / present.sum()
+    return -(log_probabilities * truth).sum(0).mean() + ((1 - dice) * present).sum() / present.sum()
 
 
 def iou_per_class(predicted: np.ndarray, truth: np.ndarray, classes: Sequence[str]) -> dict[str, float]:

@@ -1,8 +1,10 @@
 """Writing that outlasts a power cut."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 
 def sync(paths: Collection[Path]) -> None:
@@ -26,15 +28,21 @@ def _flush(path: Path, mode: int) -> None:
         os.close(descriptor)
 
 
-def replace_file(path: Path, content: bytes) -> None:
-    """Readers see the old content or the new, whenever the writer dies. Only one writer may call it at a time."""
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Readers see the old content or the new, whenever the writer dies. Only one writer may use it at a time."""
     draft = path.with_suffix(".draft")
     with open(draft, "wb") as file:
-        file.write(content)
+        yield file
         file.flush()
         os.fsync(file.fileno())
     draft.replace(path)
     sync_folders([path.parent])
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
 
 
 def remove(paths: Collection[Path]) -> None:

@@ -15,6 +15,7 @@ from reid_sdk.scoring.calibration import NO_CAMERA, UNCALIBRATED, Calibration, C
 _NARROW = 64
 Reader = Callable[[Key], Iterable[Vectors]]
 """Yields a key's stored vectors in order, in pieces, so that raw and prepared never both fill memory."""
+CalibratedReader = Callable[[Key], Vectors | None]
 
 
 def prepared(registry: Registry, key: Key, vectors: Vectors) -> Vectors:
@@ -39,7 +40,7 @@ def fit_calibration(registry: Registry, sample: Features, cameras: Cameras, thre
 class Candidates:
     """`calibration` is None when pairs are compared on their own, with no gallery.
 
-    `read_calibrated` yields vectors that are calibrated already, where a gallery keeps those.
+    `read_calibrated` gives vectors that are calibrated already, where a gallery keeps those.
     """
 
     def __init__(
@@ -48,7 +49,7 @@ class Candidates:
         read: Reader,
         cameras: Cameras,
         calibration: Callable[[], Calibration] | None,
-        read_calibrated: Reader | None = None,
+        read_calibrated: CalibratedReader | None = None,
     ) -> None:
         self.registry, self.size = registry, len(cameras)
         self.pairwise = calibration is None
@@ -87,13 +88,13 @@ class Candidates:
         if (key, calibrated) not in self._loaded:
             with self._locks.setdefault(key, threading.Lock()):
                 if (key, calibrated) not in self._loaded:
-                    self._loaded[key, calibrated] = self._load(key, calibrated)
+                    ready = self._read_calibrated(key) if calibrated and self._read_calibrated else None
+                    vectors = ready or self._load(key, calibrated)
+                    vectors.values.flags.writeable = False
+                    self._loaded[key, calibrated] = vectors
         return self._loaded[key, calibrated]
 
     def _pieces(self, key: Key, calibrated: bool) -> Iterator[Vectors]:
-        if calibrated and self._read_calibrated:
-            yield from self._read_calibrated(key)
-            return
         start = 0
         for stored in self._read(key):
             cameras = self._cameras[start : (start := start + len(stored))]
@@ -112,5 +113,4 @@ class Candidates:
         if present.any():
             # Channels only ever see real vectors. Scoring a stand-in and overwriting it is faster than leaving it out.
             values[~present] = values[present.argmax()]
-        values.flags.writeable = False
         return Vectors(values, present)

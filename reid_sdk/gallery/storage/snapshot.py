@@ -35,7 +35,7 @@ from reid_sdk.gallery.storage.tracks import COLUMNS as TRACK_COLUMNS
 from reid_sdk.gallery.storage.tracks import Tracks
 from reid_sdk.profiles.registry import Registry
 from reid_sdk.scoring.calibration import NO_CAMERA, UNCALIBRATED, Calibration, sample_rows
-from reid_sdk.scoring.candidates import Candidates, Reader, fit_calibration
+from reid_sdk.scoring.candidates import CalibratedReader, Candidates, fit_calibration
 from reid_sdk.scoring.embedding import embedding_keys, joined
 from reid_sdk.scoring.look_alikes import LEAST_PEOPLE, LookAlikes
 from reid_sdk.scoring.ranking import in_words
@@ -201,16 +201,22 @@ class Snapshot:
 
     @cached_property
     def candidates(self) -> Candidates:
-        is_large = self.size >= stored_vectors.BLOCK
-        return self.candidates_in(range(self.size), (lambda key: self.stored_vectors.read(key)) if is_large else None)
+        def read_calibrated(key: Key) -> Vectors | None:
+            return self._stored_vectors.read(key) if self._stores_vectors else None
+
+        return self.candidates_in(range(self.size), read_calibrated)
+
+    @property
+    def _stores_vectors(self) -> bool:
+        return self._calibrates and self.size >= stored_vectors.LEAST_PEOPLE
 
     @cached_property
-    def stored_vectors(self) -> StoredVectors:
+    def _stored_vectors(self) -> StoredVectors:
         return StoredVectors(
             self.store.folder, self.registry, self.calibration, self.row_keys, self.cameras, self.candidates_in
         )
 
-    def candidates_in(self, block: range, read_calibrated: Reader | None = None) -> Candidates:
+    def candidates_in(self, block: range, read_calibrated: CalibratedReader | None = None) -> Candidates:
         cameras = self.cameras[block.start : block.stop]
         return Candidates(
             self.registry, partial(self.scan, block=block), cameras, lambda: self.calibration, read_calibrated
@@ -253,8 +259,8 @@ class Snapshot:
     def save_calibration(self) -> None:
         if self._stored_calibration() is None:
             stored_calibration.save(self.store.folder, self.registry, self.calibration, self._sample[1])
-        if self._calibrates and self.size >= stored_vectors.BLOCK:
-            self.stored_vectors.save(self.threads)
+        if self._stores_vectors:
+            self._stored_vectors.save(self.threads)
 
     @property
     def uses_look_alikes(self) -> bool:

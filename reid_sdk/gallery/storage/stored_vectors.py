@@ -1,12 +1,15 @@
-"""Keeps a large gallery's calibrated vectors, a block of rows to a file, since calibrating them takes most of a load.
+"""Keeps a gallery's calibrated vectors beside it, since calibrating them would take most of a first search.
 
-A file is named after its rows and after how they were calibrated, so one that is out of date is simply not found.
+A file holds one key's vectors for the gallery's first rows. It is named after those rows and after how they were
+calibrated, so one that is out of date is simply not found. Rows that came later are calibrated as they are read.
 """
 
-from collections.abc import Callable, Iterator
+import os
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
+from numpy.lib import format as npy
 
 from reid_sdk._support import durable
 from reid_sdk._support.digests import digest
@@ -14,27 +17,35 @@ from reid_sdk._support.parallel import thread_map
 from reid_sdk.core.vectors import Key, Vectors
 from reid_sdk.gallery.storage import derived
 from reid_sdk.profiles.registry import Registry
-from reid_sdk.scoring.calibration import GRID, Calibration
+from reid_sdk.scoring.calibration import Calibration
 from reid_sdk.scoring.candidates import Candidates
 
-BLOCK = 25_000
-_FILES = "calibrated-*.npz"
+LEAST_PEOPLE = 2_000
+LEAST_TO_MAP = 100_000
+"""So many vectors are stored as they are compared, and searched where they lie. Fewer take half the bytes, exactly."""
+_BLOCK = 25_000  # rows that are calibrated at once
+_FILES = "calibrated-*"
+_CAN_MAP = os.name != "nt"  # Windows will not delete a file that is mapped, and `forget` must
 
 
-def _stems(keys: np.ndarray) -> dict[range, str]:
-    """Of the whole blocks. The rows after the last are few enough to calibrate as they are read."""
-    blocks = (range(end - BLOCK, end) for end in range(BLOCK, len(keys) + 1, BLOCK))
-    return {block: f"calibrated-{digest(keys[block.start : block.stop].tobytes())}" for block in blocks}
+def _stem(keys: np.ndarray) -> str:
+    return f"calibrated-{len(keys)}-{digest(keys.tobytes())}"
+
+
+def _stored_count(folder: Path, keys: np.ndarray) -> int:
+    """For how many of the first rows there are files."""
+    counts = {int(count) for path in folder.glob(_FILES) if (count := path.name.split("-")[1]).isdigit()}
+    return max((count for count in counts if any(folder.glob(f"{_stem(keys[:count])}-*"))), default=0)
 
 
 def scrub(folder: Path, keys: np.ndarray) -> None:
     """Discard the files that hold any row but these."""
-    stems = set(_stems(keys).values())
-    durable.remove([path for path in folder.glob(_FILES) if path.stem.rpartition("-")[0] not in stems])
+    stem = _stem(keys[: _stored_count(folder, keys)])
+    durable.remove([path for path in folder.glob(_FILES) if not path.name.startswith(stem)])
 
 
 class StoredVectors:
-    """`candidates_in` calibrates a block of rows from the start."""
+    """`candidates_in` calibrates a range of rows from the start."""
 
     def __init__(
         self,
@@ -46,31 +57,53 @@ class StoredVectors:
         candidates_in: Callable[[range], Candidates],
     ) -> None:
         self._folder, self._registry, self._candidates_in = folder, registry, candidates_in
+        self._keys, self._cameras = keys, cameras
+        self._widths = {key: transform.projection.shape[1] for key, transform in calibration.transforms.items()}
         arrays = [array for transform in calibration.transforms.values() for array in vars(transform).values()]
-        fit = digest(b"".join(array.tobytes() for array in arrays))
-        self._paths = {
-            block: folder / f"{stem}-{digest(chr(0).join([fit, *cameras[block.start : block.stop]]).encode())}.npz"
-            for block, stem in _stems(keys).items()
-        }
-        self._rest = range(len(self._paths) * BLOCK, len(keys))
+        self._fit = digest(b"".join(array.tobytes() for array in arrays))
+        self._paths = self._paths_for(_stored_count(folder, keys))
 
-    def read(self, key: Key) -> Iterator[Vectors]:
-        column = self._registry.column(key)
-        for block, path in self._paths.items():
-            if arrays := derived.load(path, None, column, f"{column} present"):
-                yield Vectors(arrays[column] * np.float32(1 / GRID), arrays[f"{column} present"])
-            else:
-                yield self._candidates_in(block)[key]
-        if self._rest:
-            yield self._candidates_in(self._rest)[key]
+    def _paths_for(self, count: int) -> dict[Key, Path]:
+        stem, how = _stem(self._keys[:count]), digest("\0".join([self._fit, *self._cameras[:count].tolist()]).encode())
+        names = {key: digest(f"{how} {self._registry.column(key)}".encode()) for key in self._widths}
+        return {key: self._folder / f"{stem}-{name}.npy" for key, name in names.items()}
+
+    def read(self, key: Key) -> Vectors | None:
+        """None if the files are missing, damaged or too far behind."""
+        if key not in self._paths or not (stored := self._opened(key)):
+            return None
+        rest = range(len(stored.present), len(self._keys))
+        values = stored.values[: rest.stop].astype(np.float32, copy=False)
+        present = np.pad(stored.present, (0, len(rest)))
+        if rest and (later := self._candidates_in(rest)[key]).present.any():
+            values[rest.start :], present[rest.start :] = later.values, later.present
+        return Vectors(values, present)
+
+    def _opened(self, key: Key) -> Vectors | None:
+        """The values end in spare rows for later people. What is written there stays in this process."""
+        try:
+            values = np.load(self._paths[key], mmap_mode="c" if _CAN_MAP else None)
+        except OSError, ValueError, EOFError:
+            return None
+        flags = derived.load(self._paths[key].with_suffix(".npz"))
+        return Vectors(np.asarray(values), flags["present"]) if flags and len(values) >= len(self._keys) else None
 
     def save(self, threads: int) -> None:
-        def write(block: range) -> None:
-            candidates, arrays = self._candidates_in(block), dict[str, np.ndarray]()
-            for key in self._registry.embeddings:
-                column, vectors = self._registry.column(key), candidates[key]
-                arrays |= {column: (vectors.values * GRID).astype(np.int16), f"{column} present": vectors.present}
-            derived.save(self._paths[block], "", arrays)
+        if all(map(self._opened, self._paths)):
+            return
+        durable.remove(list(self._folder.glob(_FILES)))
+        self._paths = self._paths_for(len(self._keys))
+        list(thread_map(self._write, self._paths, threads))
 
-        durable.remove(set(self._folder.glob(_FILES)) - set(self._paths.values()))
-        list(thread_map(write, [block for block, path in self._paths.items() if not path.exists()], threads))
+    def _write(self, key: Key) -> None:
+        size, width, present = len(self._keys), self._widths[key], []
+        spare, dtype = min(int(derived.TOLERATED_CHANGE * size), _BLOCK), "<f4" if size >= LEAST_TO_MAP else "<f2"
+        with durable.replacing(self._paths[key]) as file:
+            npy.write_array_header_1_0(file, {"descr": dtype, "fortran_order": False, "shape": (size + spare, width)})
+            for start in range(0, size, _BLOCK):
+                vectors = self._candidates_in(range(size)[start : start + _BLOCK])[key]
+                values = vectors.values if vectors.present.any() else np.zeros((len(vectors), width))
+                file.write(values.astype(dtype, copy=False).data)
+                present.append(vectors.present)
+            file.write(np.zeros((spare, width), dtype).data)
+        derived.save(self._paths[key].with_suffix(".npz"), "", {"present": np.concatenate(present)})

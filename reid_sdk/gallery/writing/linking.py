@@ -24,7 +24,8 @@ def link(snapshot: Snapshot) -> None:
     ends = np.linspace(first, snapshot.size, ceil((snapshot.size - first) / BLOCK) + 1, dtype=int)
     for block in (range(start, stop) for start, stop in pairwise(ends.tolist())):
         order = np.argsort(snapshot.digests[block], kind="stable")  # so that file names have no say
-        vectors = snapshot.embeddings(snapshot.candidates_in(block))[order]
+        candidates = snapshot.candidates if len(block) == snapshot.size else snapshot.candidates_in(block)
+        vectors = snapshot.embeddings(candidates)[order]
         found = LookAlikes.among(vectors, _kinds(snapshot, block)[order], snapshot.threads)
         rows = block.start + order
         look_alikes.rows[rows], look_alikes.weights[rows] = rows[found.rows], found.weights

@@ -1,0 +1,129 @@
+"""Puts shots of every sort together, films them, and gives the arrays that one step of training takes."""
+
+from collections.abc import Iterator
+from itertools import batched
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import torch
+
+from reid_sdk import LABELS, region_mask
+from reid_sdk_plugins import trunk
+from reid_sdk_plugins.channels.appearance import pooling_weights
+from reid_sdk_plugins.channels.colour_names import encode, fit_table
+from reid_sdk_plugins.parsers.builtin import CLASSES, TOO_SMALL
+from reid_sdk_plugins.trunk import COLOURED
+from training.lessons import fabrics
+from training.lessons.camera import Camera
+from training.lessons.cloth import as_recorded
+from training.lessons.pairs import Pairs
+from training.lessons.people import People
+from training.lessons.scenes import Scenes
+from training.lessons.shot import Shot
+from training.lessons.singles import Singles
+
+_HARSHNESS = (0.3, 0.3, 0.5, 0.5, 0.8, 1.2, 1.8, 3)
+_CLASS_OF = np.array([CLASSES.index(TOO_SMALL.get(label, label)) for label in LABELS], np.uint8)
+_FIT = np.stack([fit_table(name, None, (0, 0, 0)) for name in trunk.COLOURS], axis=1)
+_RUN = 25  # batches that are learned from, and then again in the mirror
+
+
+class Batch(NamedTuple):
+    """The first rows are `Pairs.shots`. Cells are those of the network's 16 x 8 grid."""
+
+    patches: np.ndarray
+    classes: np.ndarray
+    """(n, 64, 32): one pixel's class from each square of four."""
+    bands: np.ndarray
+    """(n, the appearance channel's bands, cells)."""
+    garments: np.ndarray
+    """(n, `COLOURED`, cells)."""
+    kinds: np.ndarray
+    patterns: np.ndarray
+    colours: np.ndarray
+    headcounts: np.ndarray
+
+
+class Filmed(NamedTuple):
+    """Shots as a camera recorded them. `parsed` are their labels with the edges astray, as a parser's will be."""
+
+    pictures: np.ndarray
+    labels: np.ndarray
+    parsed: np.ndarray
+    known: tuple[np.ndarray, ...]
+
+    def batch(self, mirrored: bool) -> Batch:
+        pictures, labels, parsed = (np.ascontiguousarray(one[:, :, :: -1 if mirrored else 1]) for one in self[:3])
+        garments = np.stack([trunk.cell_shares(parsed, region) for region in COLOURED], axis=1)
+        classes = _CLASS_OF[labels[:, 1::2, ::2] if mirrored else labels[:, ::2, 1::2]]
+        return Batch(trunk.network_input(pictures), classes, pooling_weights(parsed), garments, *self.known)
+
+
+def _named_colours(shots: list[Shot]) -> np.ndarray:
+    """(n, `COLOURED`, colours): how the pixels are named before a camera spoils them, joined with SigLIP's names."""
+    pixels = np.array([shot.picture[1::3, 1::3] for shot in shots])
+    labels = np.array([shot.labels[1::3, 1::3] for shot in shots])
+    dulled = cv2.cvtColor(pixels.reshape(len(shots), -1, 3), cv2.COLOR_RGB2Lab).astype(np.float32) * (0.95, 0.8, 0.8)
+    fits = _FIT[encode(np.add(dulled, (0, 25.6, 25.6)))]  # the tables are for the dull colours of surveillance
+    masks = np.stack([region_mask(labels, region).reshape(len(shots), -1) for region in COLOURED], axis=1)
+    with np.errstate(invalid="ignore"):
+        shares = np.square(masks.astype(np.float32) @ fits)
+        shares /= shares.sum(axis=2, keepdims=True)
+    said = np.array([shot.colours for shot in shots])
+    return np.where(np.isnan(said), shares, 0.6 * shares + 0.4 * said)
+
+
+def _as_parsed(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    y, x = np.indices(labels.shape, np.float32)
+    drift_x, drift_y = (fabrics.noise(labels.shape, (7, 4), rng) * np.float32(size) for size in (1.5, 2))
+    return cv2.remap(labels, x + drift_x, y + drift_y, cv2.INTER_NEAREST)
+
+
+class Lessons(torch.utils.data.Dataset[list[Batch]]):
+    """Each lesson follows from its number alone, so a run that is resumed sees what it would have seen."""
+
+    def __init__(self, people: People) -> None:
+        self.rng = np.random.default_rng(0)
+        scenes = Scenes(people, self.rng)
+        self.pairs, self.singles = Pairs(scenes), Singles(scenes)
+
+    def filmed(self, number: int) -> Filmed:
+        rng, singles = self.rng, self.singles
+        rng.bit_generator.state = np.random.PCG64(number).state
+        paired, patterned = self.pairs.shots(), [singles.patterned() for _ in range(6)]
+        others = [*(singles.photo() for _ in range(17)), singles.figure(), singles.crowd(), singles.crowd()]
+        others += [singles.nobody(), singles.nobody()]
+        pictures = [
+            *(Camera.random(rng, rng.choice(_HARSHNESS)).film(shot.picture, rng) for shot in paired),
+            *(as_recorded(shot.picture, rng) for shot in patterned),
+            *(Camera.random(rng, 1).film(one.picture, rng) if rng.random() < 0.6 else one.picture for one in others),
+        ]
+        shots = [*paired, *patterned, *others]
+        known = (
+            np.array([shot.kinds for shot in shots]),
+            np.array([shot.patterns for shot in shots]),
+            _named_colours(shots).astype(np.float32),
+            np.array([shot.headcount for shot in shots]),
+        )
+        labels = np.array([shot.labels for shot in shots])
+        return Filmed(np.array(pictures), labels, np.array([_as_parsed(one, rng) for one in labels]), known)
+
+    def __getitem__(self, number: int) -> list[Batch]:
+        filmed = self.filmed(number)
+        return [filmed.batch(mirrored) for mirrored in (False, True)]
+
+    def stream(self, first: int, last: int, workers: int) -> Iterator[Batch]:
+        """The batches of the steps from `first` on, made in other processes."""
+        loader = torch.utils.data.DataLoader(
+            self,
+            batch_size=None,
+            sampler=range(first // 2, last // 2),
+            collate_fn=list,
+            num_workers=workers,
+            prefetch_factor=_RUN,
+            multiprocessing_context="fork",
+        )
+        for run in batched(loader, _RUN):
+            for side in zip(*run, strict=True):
+                yield from side

@@ -1,0 +1,1 @@
+"""Large public models, which label the training photos for the network that ships."""
