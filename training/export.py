@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
+import onnxruntime
 import torch
 from onnxruntime import quantization
 from torch import nn
@@ -100,8 +101,16 @@ def export(
         network = onnx.load(rounded)
     _take_bytes(network, examples.shape[1:])
     steps = {f"{output.name} step": _give_bytes(network, output) for output in network.graph.output[:as_bytes]}
-    onnx.save(network, target)
+    _save_fused(network, target)
     return steps
+
+
+def _save_fused(network: onnx.ModelProto, target: Path) -> None:
+    """With each convolution and its rounding as one operation. Fusing them would take two thirds of every load."""
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED  # suits any processor
+    options.optimized_model_filepath = str(target)
+    onnxruntime.InferenceSession(network.SerializeToString(), options, ["CPUExecutionProvider"])
 
 
 def _check_rounding(exact: Path, rounded: Path, batch: np.ndarray, outputs: Sequence[str]) -> None:

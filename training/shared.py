@@ -12,7 +12,7 @@ from reid_sdk_plugins.trunk import COLOURS, HEADCOUNTS, KINDS, PATTERNS
 from training import backbone
 from training.export import export
 from training.fitting import DEVICE, as_batch, as_tensor, centred, fit, spare_cores
-from training.lessons.batches import Batch, Lessons
+from training.lessons.batches import FIRST_LATE_STEP, Lessons
 from training.lessons.pairs import PAIRS
 from training.lessons.people import People
 from training.network import UNIT, Network
@@ -21,6 +21,7 @@ from training.segmentation import segmentation_loss
 STEPS = 10_000
 _TEMPERATURE = 0.06
 _WEIGHTS = {"regions": 2, "appearance": 1, "kinds": 2, "patterns": 0.4, "colours": 0.4, "headcount": 0.3, "excess": 3}
+_LATE_EMPHASIS = {"regions": 2.2, "patterns": 0.6}  # regions are the slowest to learn
 
 
 def _contrast(people: torch.Tensor) -> torch.Tensor:
@@ -76,17 +77,13 @@ def train(lessons: Lessons) -> Network:
     network, graded = Network(), torch.compile(_losses)
     _imitate_first_stage(network, lessons)
 
-    def loss(batch: Batch) -> torch.Tensor:
-        return graded(network, centred(batch.patches, UNIT), [as_tensor(array) for array in batch[1:]])
+    def losses(first: int) -> Iterator[torch.Tensor]:
+        late = torch.tensor([_LATE_EMPHASIS.get(name, 1.0) for name in _WEIGHTS], device=DEVICE)
+        for step, batch in enumerate(lessons.stream(first, STEPS, spare_cores()), first):
+            terms = graded(network, centred(batch.patches, UNIT), [as_tensor(array) for array in batch[1:]])
+            yield terms * late if step >= FIRST_LATE_STEP else terms
 
-    fit(
-        network,
-        lambda first: map(loss, lessons.stream(first, STEPS, spare_cores())),
-        steps=STEPS,
-        rate=2e-3,
-        name="trunk",
-        orthogonal=True,
-    )
+    fit(network, losses, steps=STEPS, rate=2e-3, name="trunk", orthogonal=True)
     return network
 
 

@@ -54,8 +54,9 @@ def _evened(picture: np.ndarray) -> np.ndarray:
 
 def network_input(pixels: np.ndarray) -> np.ndarray:
     """Patches of each crop, beside those of an evened copy in which dark clothes show their details."""
-    evened = np.array([_evened(cv2.LUT(picture, _SHADOWS_LIFTED)) for picture in pixels])
-    return np.concatenate([patches(pixels), patches(evened)], axis=3)
+    plain = patches(pixels)
+    lifted = cv2.LUT(plain.reshape(len(pixels), -1), _SHADOWS_LIFTED).reshape(pixels.shape)
+    return np.concatenate([plain, np.reshape([_evened(picture) for picture in lifted], plain.shape)], axis=3)
 
 
 def run(pixels: np.ndarray, device: str) -> Heads:
@@ -72,8 +73,9 @@ def cell_areas(labels: np.ndarray, region: str) -> np.ndarray:
 
 def cell_shares(labels: np.ndarray, region: str) -> np.ndarray:
     """(people, cells): each cell's share of the region. Cells that it fills count most, as edges mislead."""
-    weights = np.square(cell_areas(labels, region).reshape(len(labels), -1, CELL, labels.shape[2] // CELL).sum(axis=2))
-    return np.asarray(weights.reshape(len(labels), -1) / weights.sum(axis=(1, 2)).clip(1)[:, None])
+    by_row = cell_areas(labels, region).reshape(len(labels), -1, CELL, labels.shape[2] // CELL)
+    weights = np.square(np.einsum("pyrx->pyx", by_row)).reshape(len(labels), -1)
+    return np.asarray(weights / weights.sum(axis=1, keepdims=True).clip(1))
 
 
 def _cloth_logits(people: reid_sdk.People, region: str, device: str) -> np.ndarray:

@@ -1,6 +1,6 @@
 """One channel's vectors for one region, over many people."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -60,3 +60,9 @@ def unit(values: np.ndarray) -> np.ndarray:
     """Rows scaled to length 1, as float32. A row of zeros stays so."""
     values = values.astype(np.float32, copy=False)
     return np.asarray(values / np.sqrt(np.maximum(np.einsum("...i,...i", values, values), 1e-20))[..., None])
+
+
+def joined(features: Features, weights: Mapping[Key, float]) -> np.ndarray:
+    """Unit vectors whose cosine is the weighted mean of their parts' cosines, where both show every part."""
+    parts = [one.values * (one.present[:, None] * np.float32(weights[key] ** 0.5)) for key, one in features.items()]
+    return unit(np.hstack(parts))

@@ -88,7 +88,7 @@ class EmbeddingChannel(Channel):
     """Write `extract` only. Vectors are compared by cosine, and calibrated to each gallery's cameras."""
 
     calibrated_size: int | Mapping[str, int] = 64
-    """Dimensions kept in memory once a large gallery is calibrated: for every region, or for each."""
+    """Dimensions kept in memory once a gallery of some hundreds is calibrated: for every region, or for each."""
 
     def prepare(self, vectors: np.ndarray) -> np.ndarray:
         return unit(vectors)

@@ -3,7 +3,7 @@
 Each (region, channel) is treated on its own, so that scores stay explainable: subtract the camera's
 mean, shrink the directions in which probable shots of one person differ, then map each camera's vectors
 towards how the others see the same people. Each step fades out as the evidence for it thins, leaving the
-vectors as the channel made them.
+vectors as the channel made them. The result finds better pairs of shots, so the last two steps are done again.
 """
 
 from collections.abc import Mapping, Sequence
@@ -13,22 +13,23 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from reid_sdk._support.parallel import slices, thread_dict, thread_map
-from reid_sdk.core.vectors import Features, Key, Vectors, unit
+from reid_sdk.core.vectors import Features, Key, Vectors, joined, unit
 from reid_sdk.scoring.neighbours import nearest, summarise_nearby
 
 SAMPLE_SIZE = 20_000
 NO_CAMERA = ""
 Cameras = Sequence[str] | np.ndarray
-_NEIGHBOURS = 8
+_NEIGHBOURS = 6
 _RIDGE = 0.15
 _DUPLICATE = 0.88  # cosine above which two crops from one camera count as one sighting
 _HALF_TRUST_MEAN = 30  # sightings at which half of a mean is subtracted
-_HALF_TRUST_WHITENING = 600
-_LEAST_TO_REDUCE = 2_000  # fewer sightings cannot tell which directions to drop
-_CORRECTION_RIDGE, _HALF_TRUST_CORRECTION = 0.33, 500  # per pair, and in pairs
+_HALF_TRUST_WHITENING = 200
+_LEAST_TO_REDUCE = 400  # fewer sightings cannot tell which directions to drop
+_CORRECTION_RIDGE, _HALF_TRUST_CORRECTION = 0.33, 1000  # per pair, and in pairs
 GRID = 2048
 _PIECE = 1024  # rows whose temporary copies stay in the cache
-_NEIGHBOUR_SIZE = 192  # dimensions in which neighbours are sought
+_NEIGHBOUR_SIZE = 192  # dimensions in which neighbours are sought in a sample of more than `_LARGE`
+_LARGE = 2_000
 
 
 @dataclass(frozen=True)
@@ -84,23 +85,33 @@ def calibrate(
     sightings = _sighting_weights(_joined(sample, weights, threads), camera_of, threads)
     means = thread_dict(lambda key: _camera_means(sample[key], camera_of, sightings), sample, threads)
     centred = thread_dict(lambda key: _centred(sample[key], means[key], camera_of), sample, threads)
-    first, second = _probable_pairs(_joined(centred, weights, threads), camera_of, threads)
 
-    def transform(key: Key) -> Transform:
-        vectors = centred[key]
-        both = vectors.present[first] & vectors.present[second]
-        pairs = np.stack([first[both], second[both]])
-        evidence = float(sightings[vectors.present].sum())
-        projection = _whitening(vectors.values, pairs, evidence / (evidence + _HALF_TRUST_WHITENING))
-        corrections = np.zeros(0, np.float32)
-        if evidence >= _LEAST_TO_REDUCE:
-            scatter = vectors.values.T @ vectors.values
-            projection = projection @ _main_axes(projection.T @ scatter @ projection, sizes[key])
-            if len(names) > 1:
-                corrections = _corrections(unit(vectors.values @ projection), pairs, camera_of)
-        return Transform(means[key], np.ascontiguousarray(projection, np.float32), corrections)
+    def fitted(people: np.ndarray) -> Calibration:
+        pairs = np.stack(_probable_pairs(people, camera_of, threads))
 
-    return Calibration(tuple(names.tolist()), thread_dict(transform, centred, threads))
+        def transform(key: Key) -> Transform:
+            return Transform(means[key], *_maps(centred[key], pairs, camera_of, sightings, sizes[key]))
+
+        return Calibration(tuple(names.tolist()), thread_dict(transform, centred, threads))
+
+    rough = fitted(_joined(centred, weights, threads))
+    return fitted(joined(thread_dict(lambda key: rough.apply(key, sample[key], camera_of), sample, threads), weights))
+
+
+def _maps(
+    centred: Vectors, pairs: np.ndarray, camera_of: np.ndarray, sightings: np.ndarray, size: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """One key's projection, and its corrections."""
+    pairs = pairs[:, centred.present[pairs].all(axis=0)]
+    evidence = float(sightings[centred.present].sum())
+    projection = _whitening(centred.values, pairs, evidence / (evidence + _HALF_TRUST_WHITENING))
+    corrections = np.zeros(0, np.float32)
+    if evidence >= _LEAST_TO_REDUCE:
+        scatter = centred.values.T @ centred.values
+        projection = projection @ _main_axes(projection.T @ scatter @ projection, size)
+        if camera_of.any():
+            corrections = _corrections(unit(centred.values @ projection), pairs, camera_of)
+    return np.ascontiguousarray(projection, np.float32), corrections
 
 
 def _main_axes(scatter: np.ndarray, count: int) -> np.ndarray:
@@ -113,7 +124,7 @@ def _joined(features: Features, weights: Mapping[Key, float], threads: int) -> n
 
     def part(key: Key) -> np.ndarray:
         values, root = features[key].values, weights[key] ** 0.5
-        if len(values) > _LEAST_TO_REDUCE:
+        if len(values) > _LARGE:
             some = values[::4][features[key].present[::4]]
             values = values @ _main_axes(some.T @ some, int(_NEIGHBOUR_SIZE * root / total) + 1)
         return np.asarray(values * (features[key].present[:, None] * np.float32(root)))

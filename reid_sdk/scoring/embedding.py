@@ -1,10 +1,8 @@
 """One vector for each person, joined from the embeddings of all regions and channels."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
-from reid_sdk.core.vectors import Features, Key, Vectors, unit
+from reid_sdk.core.vectors import Features, Key, Vectors, joined, unit
 from reid_sdk.errors import ProfileError
 from reid_sdk.profiles.registry import Registry
 from reid_sdk.scoring.candidates import prepared
@@ -20,12 +18,6 @@ def embedding_keys(registry: Registry) -> list[Key]:
             "is compared by cosine. Use the default profile, or add such a channel."
         )
     return list(registry.embeddings)
-
-
-def joined(features: Features, weights: Mapping[Key, float]) -> np.ndarray:
-    """Unit vectors whose cosine is the weighted mean of their parts' cosines, where both show every part."""
-    parts = [one.values * (one.present[:, None] * np.float32(weights[key] ** 0.5)) for key, one in features.items()]
-    return unit(np.hstack(parts))
 
 
 def plain(registry: Registry, features: Features) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Puts shots of every sort together, films them, and gives the arrays that one step of training takes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import batched
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from training.lessons.scenes import Scenes
 from training.lessons.shot import Shot
 from training.lessons.singles import Singles
 
+FIRST_LATE_STEP = 3_600
 _HARSHNESS = (0.3, 0.3, 0.5, 0.5, 0.8, 1.2, 1.8, 3)
 _CLASS_OF = np.array([CLASSES.index(TOO_SMALL.get(label, label)) for label in LABELS], np.uint8)
 _FIT = np.stack([fit_table(name, None, (0, 0, 0)) for name in trunk.COLOURS], axis=1)
@@ -85,17 +87,22 @@ class Lessons(torch.utils.data.Dataset[list[Batch]]):
 
     def __init__(self, people: People) -> None:
         self.rng = np.random.default_rng(0)
-        scenes = Scenes(people, self.rng)
-        self.pairs, self.singles = Pairs(scenes), Singles(scenes)
+        self.scenes = Scenes(people, self.rng)
+        self.pairs, self.singles = Pairs(self.scenes), Singles(self.scenes)
+
+    def _camera(self) -> Camera:
+        camera = Camera.random(self.rng, self.rng.choice(_HARSHNESS))
+        return replace(camera, resolution=1.25 * camera.resolution) if self.scenes.is_late else camera
 
     def filmed(self, number: int) -> Filmed:
         rng, singles = self.rng, self.singles
         rng.bit_generator.state = np.random.PCG64(number).state
+        self.scenes.is_late = 2 * number >= FIRST_LATE_STEP
         paired, patterned = self.pairs.shots(), [singles.patterned() for _ in range(6)]
         others = [*(singles.photo() for _ in range(17)), singles.figure(), singles.crowd(), singles.crowd()]
         others += [singles.nobody(), singles.nobody()]
         pictures = [
-            *(Camera.random(rng, rng.choice(_HARSHNESS)).film(shot.picture, rng) for shot in paired),
+            *(self._camera().film(shot.picture, rng) for shot in paired),
             *(as_recorded(shot.picture, rng) for shot in patterned),
             *(Camera.random(rng, 1).film(one.picture, rng) if rng.random() < 0.6 else one.picture for one in others),
         ]

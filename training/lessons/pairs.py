@@ -3,12 +3,14 @@
 import numpy as np
 
 from training.lessons import fabrics
+from training.lessons.drawings import drawn, similar_outfits
 from training.lessons.scenes import Scenes
 from training.lessons.shot import Shot
 from training.lessons.wardrobe import Garment, Identity, Wardrobe
 
 _GROUPS, _LOOK_ALIKES, _REAL = 2, 16, 10
 PAIRS = _GROUPS * _LOOK_ALIKES + _REAL
+_DRAWN = 5  # in some lessons, in place of as many real people
 _ALL_DARK = 0.25  # of the groups
 
 
@@ -57,5 +59,10 @@ class Pairs:
     def shots(self) -> list[Shot]:
         """The first shot of each person, and then the second."""
         people = [person for _ in range(_GROUPS) for person in self._look_alikes()]
-        people += [self.wardrobe.real_identity(cut) for cut in self.wardrobe.dressed_alike(_REAL)]
-        return [self._shot(person, first) for first in (True, False) for person in people]
+        outfits = similar_outfits(_DRAWN, self.rng) if self.scenes.is_late and self.rng.random() < 0.25 else []
+        people += [self.wardrobe.real_identity(cut) for cut in self.wardrobe.dressed_alike(_REAL - len(outfits))]
+        shots: list[Shot] = []
+        for first in (True, False):
+            shots += [self._shot(person, first) for person in people]
+            shots += [drawn(outfit, self.rng) for outfit in outfits]
+        return shots

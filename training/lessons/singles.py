@@ -4,11 +4,11 @@ import cv2
 import numpy as np
 
 from reid_sdk.core.labels import CROP_SIZE, LABEL_IDS
-from reid_sdk.figures import Outfit, Rgb, draw_figure
-from reid_sdk_plugins.trunk import HEADCOUNTS, KINDS, PATTERNED, PATTERNS
+from reid_sdk_plugins.trunk import HEADCOUNTS, PATTERNED, PATTERNS
 from training.lessons import fabrics
 from training.lessons.bodies import add_bag, in_profile, lend, turn_head_away
 from training.lessons.cloth import Tailor
+from training.lessons.drawings import drawn, random_outfit
 from training.lessons.scenes import Scenes
 from training.lessons.shot import Shot
 
@@ -24,7 +24,8 @@ class Singles:
         odds = np.where(people.from_lip, 1.0, 2.5) * np.where(people.whole, 1, 0.25)
         odds *= 1 + 1.5 * (people.area("scarf") > 0.008) * ~people.from_lip + 1.2 * (people.area("hat") > 0.003)
         odds *= 1 + 0.5 * people.kind("shorts") + people.kind("skirt") + people.kind("dress") + people.kind("backpack")
-        self.odds = np.cumsum(odds / odds.sum())
+        late_odds = odds * np.where(people.from_lip, 1, 2.5)  # CCP's label maps are the better ones
+        self.odds = [np.cumsum(one / one.sum()) for one in (odds, late_odds)]
         self.bags = np.flatnonzero(people.area("bag") > 0.025)
         self.lenders = {
             region: np.flatnonzero((people.area(region) > least) & people.whole & ~people.from_lip)
@@ -32,30 +33,7 @@ class Singles:
         }
 
     def figure(self) -> Shot:
-        """One of the demo's drawings."""
-        rng = self.rng
-
-        def colour() -> Rgb:
-            red, green, blue = fabrics.colour(rng).astype(int).tolist()
-            return red, green, blue
-
-        outfit = Outfit(
-            top=colour(), bottom=colour(), accent=colour(), shoes=colour(),
-            pattern=str(rng.choice(["plain", "plain", "checkered", "horizontal", "vertical", "dots"])),
-            hair=((36, 28, 24), (110, 70, 40), (214, 180, 110), (170, 170, 170))[rng.integers(4)],
-            hat=colour() if rng.random() < 0.3 else None, bag=colour() if rng.random() < 0.3 else None,
-            long_sleeves=rng.random() < 0.5, shorts=rng.random() < 0.3,
-        )  # fmt: skip
-        picture, labels = draw_figure(outfit, int(rng.integers(1000, 10**6)))
-        shot = Shot(cv2.resize(picture, CROP_SIZE, interpolation=cv2.INTER_AREA), labels[::2, ::2])
-        is_faint = np.abs(np.subtract(outfit.top, outfit.accent)).max() < 40
-        shot.repainted((None if is_faint else outfit.pattern.replace("plain", "uniform"), "uniform"))
-        worn = {
-            "long trousers": not outfit.shorts, "shorts": outfit.shorts, "short sleeves": not outfit.long_sleeves,
-            "hat": bool(outfit.hat), "shoulder bag": bool(outfit.bag),
-        }  # fmt: skip
-        shot.say({kind: worn.get(kind, False) for kind in KINDS})
-        return shot
+        return drawn(random_outfit(self.rng), self.rng)
 
     def _bag_cloth(self) -> np.ndarray:
         index = self.rng.choice(self.bags)
@@ -65,7 +43,7 @@ class Singles:
 
     def photo(self) -> Shot:
         rng, people = self.rng, self.people
-        index = int(np.searchsorted(self.odds, rng.random()))
+        index = int(np.searchsorted(self.odds[self.scenes.is_late], rng.random()))
         shot = Shot.of(people, index)
         for region, lenders in self.lenders.items():
             if rng.random() < _LENT[region] and people.whole[index]:

@@ -14,6 +14,10 @@ _KINDS = {
     "hair": ("short hair", "long hair"),
     "bag": ("backpack", "shoulder bag", "handbag"),
 }
+_NOUNS = {"short sleeves": "short-sleeved top", "long sleeves": "long-sleeved top"}
+_NEAREST = {"jeans": "long trousers", "jacket": "long sleeves", "handbag": "shoulder bag", "shoulder bag": "handbag"}
+"""What witnesses and the network both take for a kind. It fits as well as `_NEAR_MISS`."""
+_NEAR_MISS = 0.5
 _SURE = 0.6
 _DOUBT = 0.04
 """The network errs, so no kind is ever quite ruled out."""
@@ -48,8 +52,10 @@ class GarmentKinds(Chances):
         }
 
     def match(self, attribute: Attribute, region: str, gallery: np.ndarray) -> np.ndarray:
-        return _DOUBT + (1 - _DOUBT) * gallery[:, _KINDS[region].index(str(attribute))]
+        chances, kind = dict(zip(_KINDS[region], gallery.T, strict=True)), str(attribute)
+        fit = np.maximum(chances[kind], _NEAR_MISS * chances[_NEAREST.get(kind, kind)])
+        return np.asarray(_DOUBT + (1 - _DOUBT) * fit)
 
     def describe(self, vector: np.ndarray, region: str) -> str | None:
         sure = [kind for kind, chance in zip(_KINDS[region], vector.tolist(), strict=True) if chance >= _SURE]
-        return sure[-1] if sure else None  # the later kinds of a region say more
+        return _NOUNS.get(sure[-1], sure[-1]) if sure else None  # the later kinds of a region say more

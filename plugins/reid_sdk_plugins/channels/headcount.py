@@ -9,7 +9,7 @@ from reid_sdk_plugins import trunk
 from reid_sdk_plugins.channels.chances import Chances
 from reid_sdk_plugins.trunk import HEADCOUNTS
 
-_HARMLESS_DOUBT = 0.1
+_HARMLESS_DOUBT = 0.3
 
 
 class Headcount(Chances):

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from reid_sdk._support.parallel import thread_dict
-from reid_sdk.core.vectors import Features, Key, Vectors
+from reid_sdk.core.vectors import Features, Key, Vectors, joined
 from reid_sdk.errors import GalleryError, UnknownPersonError
 from reid_sdk.gallery.storage import (
     decisions,
@@ -36,7 +36,7 @@ from reid_sdk.gallery.storage.tracks import Tracks
 from reid_sdk.profiles.registry import Registry
 from reid_sdk.scoring.calibration import NO_CAMERA, UNCALIBRATED, Calibration, sample_rows
 from reid_sdk.scoring.candidates import CalibratedReader, Candidates, fit_calibration
-from reid_sdk.scoring.embedding import embedding_keys, joined
+from reid_sdk.scoring.embedding import embedding_keys
 from reid_sdk.scoring.look_alikes import LEAST_PEOPLE, LookAlikes
 from reid_sdk.scoring.ranking import in_words
 

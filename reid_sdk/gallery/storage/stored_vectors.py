@@ -59,7 +59,7 @@ class StoredVectors:
         self._folder, self._registry, self._candidates_in = folder, registry, candidates_in
         self._keys, self._cameras = keys, cameras
         self._widths = {key: transform.projection.shape[1] for key, transform in calibration.transforms.items()}
-        arrays = [array for transform in calibration.transforms.values() for array in vars(transform).values()]
+        arrays = [array for key in sorted(self._widths) for array in vars(calibration.transforms[key]).values()]
         self._fit = digest(b"".join(array.tobytes() for array in arrays))
         self._paths = self._paths_for(_stored_count(folder, keys))
 

@@ -39,6 +39,11 @@ def test_scores_are_those_of_calibrating_afresh_after_any_change(large, figures,
         assert scores(copy.path) == scores(large.path)
 
 
+def test_another_process_searches_without_calibrating_anyone_stored(large, red, monkeypatch):
+    monkeypatch.setattr("reid_sdk.gallery.storage.snapshot.Snapshot.scan", lambda *_, **__: pytest.fail("scanned"))
+    assert Gallery.open(large.path).search(images=red)[0].path == str(red)
+
+
 def test_a_few_more_people_are_scored_without_writing_them_again(large, red, tmp_path):
     before = {file: file.read_bytes() for file in files_of(large)}
     large.add([np.asarray(Image.open(red).convert("RGB"))[:, ::-1]], ids=["mirrored"], camera="1")
