@@ -1,4 +1,4 @@
-"""The loss and the metric that both parsers share."""
+"""The loss and the metric of the teacher's parser and of ours."""
 
 from collections.abc import Sequence
 
@@ -24,3 +24,17 @@ def iou_per_class(predicted: np.ndarray, truth: np.ndarray, classes: Sequence[st
         for index, name in enumerate(classes)
         if (union := ((predicted == index) | (truth == index)).sum())
     }
+
+
+def best_shifts(logits: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """What to add to each class's logit for the best mean IoU. `logits` is (pixels, classes)."""
+    count = logits.shape[1]
+
+    def mean_iou(shifts: np.ndarray) -> float:
+        confusion = np.bincount((logits + shifts).argmax(1) * count + truth, minlength=count**2).reshape(count, count)
+        return float(np.mean(confusion.diagonal() / (confusion.sum(0) + confusion.sum(1) - confusion.diagonal())))
+
+    shifts = np.zeros(count, np.float32)
+    for step in np.eye(count, dtype=np.float32)[1:]:
+        shifts = max((shifts + size * step for size in (0, -0.5, 0.5, -1, 1, -1.5, -2, -3)), key=mean_iou)
+    return shifts

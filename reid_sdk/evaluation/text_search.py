@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from reid_sdk.core.vectors import joined
 from reid_sdk.errors import QueryError
 from reid_sdk.evaluation.datasets import Record
 from reid_sdk.evaluation.metrics import Judge, Labels
@@ -14,7 +15,6 @@ from reid_sdk.plugin.presence import Presence
 from reid_sdk.plugin.validation import writes
 from reid_sdk.profiles.registry import Registry
 from reid_sdk.scoring.calibration import NO_CAMERA
-from reid_sdk.scoring.embedding import joined
 from reid_sdk.scoring.look_alikes import LEAST_PEOPLE, LookAlikes, picture_kinds
 from reid_sdk.scoring.ranking import rank
 

@@ -23,7 +23,7 @@ _NEIGHBOURS = 6
 _RIDGE = 0.15
 _DUPLICATE = 0.88  # cosine above which two crops from one camera count as one sighting
 _HALF_TRUST_MEAN = 30  # sightings at which half of a mean is subtracted
-_HALF_TRUST_WHITENING = 200
+_HALF_TRUST_WHITENING = 200  # trust falls fast below it: among few people, most probable pairs are strangers
 _LEAST_TO_REDUCE = 400  # fewer sightings cannot tell which directions to drop
 _CORRECTION_RIDGE, _HALF_TRUST_CORRECTION = 0.33, 1000  # per pair, and in pairs
 GRID = 2048
@@ -104,7 +104,7 @@ def _maps(
     """One key's projection, and its corrections."""
     pairs = pairs[:, centred.present[pairs].all(axis=0)]
     evidence = float(sightings[centred.present].sum())
-    projection = _whitening(centred.values, pairs, evidence / (evidence + _HALF_TRUST_WHITENING))
+    projection = _whitening(centred.values, pairs, evidence**4 / (evidence**4 + _HALF_TRUST_WHITENING**4))
     corrections = np.zeros(0, np.float32)
     if evidence >= _LEAST_TO_REDUCE:
         scatter = centred.values.T @ centred.values

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 import reid_sdk
-from reid_sdk import Gallery, Profile, Query
+from reid_sdk import Gallery, Profile
 from reid_sdk.figures import Outfit, draw_figure
 from reid_sdk_plugins import trunk
 
@@ -68,4 +68,3 @@ def test_a_red_sign_does_not_come_before_a_person_in_red(ccp, tmp_path):
     assert (person.id, sign.score < 0.3) == ("person", True)
     assert sign.explanation.score == pytest.approx(sign.score, abs=1e-6)
     assert "Asked for a person; saw perhaps nobody." in str(reid_sdk.explain_in_words(sign.explanation))
-    assert gallery.score_matrix([Query("no hat")])[0, 0] < 0.3

@@ -26,7 +26,7 @@ from training.lessons.singles import Singles
 
 FIRST_LATE_STEP = 3_600
 _HARSHNESS = (0.3, 0.3, 0.5, 0.5, 0.8, 1.2, 1.8, 3)
-_CLASS_OF = np.array([CLASSES.index(TOO_SMALL.get(label, label)) for label in LABELS], np.uint8)
+CLASS_OF = np.array([CLASSES.index(TOO_SMALL.get(label, label)) for label in LABELS], np.uint8)
 _FIT = np.stack([fit_table(name, None, (0, 0, 0)) for name in trunk.COLOURS], axis=1)
 _RUN = 25  # batches that are learned from, and then again in the mirror
 
@@ -58,7 +58,7 @@ class Filmed(NamedTuple):
     def batch(self, mirrored: bool) -> Batch:
         pictures, labels, parsed = (np.ascontiguousarray(one[:, :, :: -1 if mirrored else 1]) for one in self[:3])
         garments = np.stack([trunk.cell_shares(parsed, region) for region in COLOURED], axis=1)
-        classes = _CLASS_OF[labels[:, 1::2, ::2] if mirrored else labels[:, ::2, 1::2]]
+        classes = CLASS_OF[labels[:, 1::2, ::2] if mirrored else labels[:, ::2, 1::2]]
         return Batch(trunk.network_input(pictures), classes, pooling_weights(parsed), garments, *self.known)
 
 
