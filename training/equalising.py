@@ -7,6 +7,7 @@ scaled freely if the convolution that reads it is scaled back (Nagel et al., 201
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import TypeGuard
 
 import torch
 from torch import nn
@@ -17,7 +18,7 @@ _ORDINARY = 0.8
 _FAINTEST = 0.02  # of the strongest plane
 
 
-def _is_layer(module: nn.Module) -> bool:
+def _is_layer(module: nn.Module) -> TypeGuard[nn.Sequential]:
     return isinstance(module, nn.Sequential) and len(module) > 1 and isinstance(module[1], nn.BatchNorm2d)
 
 
@@ -60,5 +61,5 @@ def equalise(model: nn.Module, inputs: torch.Tensor) -> None:
         ranges = peaks[layer].amax(0)
         shares = (ranges / ranges.max()).clamp(min=_FAINTEST) ** (1 if reader.groups > 1 else _BEFORE_DENSE)
         for parameter in layer[1].parameters():
-            parameter /= shares
-        reader.weight *= shares.view((-1, 1, 1, 1) if reader.groups > 1 else (1, -1, 1, 1))
+            parameter.div_(shares)
+        reader.weight.mul_(shares.view((-1, 1, 1, 1) if reader.groups > 1 else (1, -1, 1, 1)))

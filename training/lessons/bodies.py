@@ -25,7 +25,7 @@ def turn_head_away(image: np.ndarray, labels: np.ndarray, rng: np.random.Generat
     if hair.any():
         cv2.fillConvexPoly(covered, cv2.convexHull(cv2.findNonZero(hair)), 1)
     new = (covered > hair) & (labels > 0) & (labels != LABEL_IDS["hat"])
-    strands = rng.normal(0, 4, labels.shape[1])[np.nonzero(new)[1], None]
+    strands = np.asarray(rng.normal(0, 4, labels.shape[1]))[np.nonzero(new)[1], None]
     image[new] = np.add(cv2.mean(image, hair)[:3], strands).clip(0, 255)
     labels[new] = LABEL_IDS["hair"]
 
@@ -38,9 +38,9 @@ def in_profile(image: np.ndarray, labels: np.ndarray, turn: float, rng: np.rando
     stretch = 1 + turn * (np.interp(depth, (0.1, 0.2, 0.5, 1), (1, 0.72, 0.8, stride)) - 1)
     centre = left + width / 2 + turn * rng.normal(0, 5) * (depth - 0.5)
     across = centre[:, None] + (np.arange(labels.shape[1]) - centre[:, None]) / stretch[:, None]
-    places = across.astype(np.float32), np.indices(labels.shape, np.float32)[0]
-    squeezed = cv2.remap(image, *places, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    return squeezed, cv2.remap(labels, *places, cv2.INTER_NEAREST)
+    across, down = across.astype(np.float32), np.asarray(np.indices(labels.shape, np.float32)[0])
+    squeezed = cv2.remap(image, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return squeezed, cv2.remap(labels, across, down, cv2.INTER_NEAREST)
 
 
 def add_bag(

@@ -54,6 +54,7 @@ class _Visitor:
     track: Track
     first: Shot
     last: Shot
+    before_last: Shot
     is_undisturbed: bool = False
     """They were standing when last seen, and nothing has changed there since, so they are still there."""
     has_moved: bool = False
@@ -61,7 +62,7 @@ class _Visitor:
     def see(self, shot: Shot) -> None:
         self.track.see(shot)
         self.is_undisturbed = shot.stands_alone if shot is self.first else _heights_between(self.last, shot) < _STANDING
-        self.last = shot
+        self.before_last, self.last = self.last, shot
         self.has_moved |= not self.began_at(shot)
 
     def began_at(self, shot: Shot) -> bool:
@@ -80,6 +81,7 @@ class _Distance:
 
     extractor: Extractor
     fps: float
+    visitors: dict[Any, _Visitor]
 
     def get_distances(self, objects: Sequence[Any], candidates: Sequence[Any]) -> np.ndarray:
         if not objects or not candidates:
@@ -95,9 +97,10 @@ class _Distance:
             height, expected_height
         )
         place = strayed / (0.3 + _SPEED / self.fps) + abs(np.log(height / expected_height)) / 2
-        likeness = self.extractor.similarity(
-            [one.data.person for one in candidates], [one.last_detection.data.person for one in objects]
-        )
+        # Someone may have walked through the last shot, so the one before it counts too.
+        recent = [shot.person for one in objects for shot in (self.visitors[one].last, self.visitors[one].before_last)]
+        likeness = self.extractor.similarity([one.data.person for one in candidates], recent)
+        likeness = likeness.reshape(len(candidates), -1, 2).max(axis=2)
         return np.asarray(0.6 * place + 1.15 * (1 - likeness) + (likeness < _LEAST_LIKENESS), np.float32)
 
 
@@ -118,7 +121,7 @@ class _Tracker:
         tracker = norfair.Tracker(
             "iou", 1.0, hit_counter_max=patience, initialization_delay=0, past_detections_length=0
         )
-        tracker.distance_function = _Distance(self._extractor, self._fps)  # type: ignore[assignment]
+        tracker.distance_function = _Distance(self._extractor, self._fps, self._live)  # type: ignore[assignment]
         return tracker
 
     @property
@@ -142,7 +145,8 @@ class _Tracker:
             yield from _ended(visitor)
         if self._live:
             self._norfair.tracked_objects.clear()
-        self._live, self._motionless = {}, []
+        self._live.clear()
+        self._motionless.clear()
 
     def _link(self, sighting: Sighting) -> Iterator[Track]:
         tracker, staying = self._norfair, self._staying(sighting)
@@ -186,7 +190,7 @@ class _Tracker:
             ):
                 self._motionless.remove(visitor)
                 return visitor
-        return _Visitor(Track(next(self._numbers), shot.time), shot, shot)
+        return _Visitor(Track(next(self._numbers), shot.time), shot, shot, shot)
 
 
 def _ended(visitor: _Visitor) -> list[Track]:
