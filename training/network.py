@@ -35,6 +35,35 @@ class Outputs(NamedTuple):
     person: torch.Tensor
 
 
+def by_square(logits: torch.Tensor, classes: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    """The region head's output and (n, 64, 32) classes, both laid out as the head gives its squares."""
+    squares = logits.permute(0, 2, 3, 1).unflatten(3, (2, 2, -1))[..., : len(CLASSES)]
+    return squares, classes.view(-1, 32, 2, 16, 2).transpose(2, 3)
+
+
+class Features(NamedTuple):
+    """What the heads read: a vector for every 4, 8 and 16 pixels, and the last two merged."""
+
+    fine: torch.Tensor
+    shallow: torch.Tensor
+    deep: torch.Tensor
+    merged: torch.Tensor
+
+
+class Deepening(nn.Module):
+    """Layers that the region head gains once the trunk is trained. They start out changing nothing."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.deep = conv(96 + 128, 96, relu=False)
+        self.merged = Residual(conv(96, 64, 3), conv(64, 96, relu=False))
+        for gains in ("deep.1.weight", "merged.1.1.weight"):
+            nn.init.zeros_(self.get_parameter(gains))
+
+    def forward(self, features: Features) -> torch.Tensor:
+        return self.merged(features.merged + doubled(self.deep(features.deep)))  # type: ignore[no-any-return]
+
+
 class Bands(nn.Module):
     """What the appearance channel does with the grid of features: pool it in bands, and project those."""
 
@@ -62,7 +91,7 @@ class Bands(nn.Module):
 
 
 class Network(nn.Module):
-    """It reads patches of 4 x 4 pixels. Its features are fine, shallow or deep: one for every 4, 8 or 16 pixels."""
+    """It reads patches of 4 x 4 pixels."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -75,6 +104,7 @@ class Network(nn.Module):
         self.descend = conv(96 + 128, 96)
         self.lateral = conv(64, 96, relu=False)
         self.refine = Residual(conv(96, 96, 3, groups=96), conv(96, 96, relu=False))
+        self.deepening: Deepening | None = None
         self.enlarge = conv(96, 32)
         self.regions = nn.Sequential(conv(32, 32, 3), nn.Conv2d(32, _padded(4 * len(CLASSES)), 1))
         self.appearance_deep = conv(96 + 128, WIDTH, relu=False)
@@ -94,15 +124,22 @@ class Network(nn.Module):
             if kernel.ndim == 4 and kernel.shape[1] > 1:
                 kernel.data *= 4
 
-    def forward(self, patches: torch.Tensor) -> tuple[Outputs, torch.Tensor]:
-        """The heads' outputs, and by how much the activations are too large."""
+    def features(self, patches: torch.Tensor) -> Features:
         fine = self.stem(patches)
         shallow = self.shallow(fine)
         middle = self.middle(shallow)
         deep = torch.cat([middle, self.deep(middle)], 1)
-        merged = self.refine((self.lateral(shallow) + doubled(self.descend(deep))).relu())
+        return Features(fine, shallow, deep, self.refine((self.lateral(shallow) + doubled(self.descend(deep))).relu()))
+
+    def parse(self, features: Features) -> torch.Tensor:
+        merged = self.deepening(features) if self.deepening else features.merged
+        return self.regions(features.fine + doubled(self.enlarge(merged)))  # type: ignore[no-any-return]
+
+    def forward(self, patches: torch.Tensor) -> tuple[Outputs, torch.Tensor]:
+        """The heads' outputs, and by how much the activations are too large."""
+        _, shallow, deep, merged = features = self.features(patches)
         outputs = Outputs(
-            self.regions(fine + doubled(self.enlarge(merged))),
+            self.parse(features),
             (self.appearance_shallow(shallow) + doubled(self.appearance_deep(deep))).relu().permute(0, 2, 3, 1),
             self.cloth(merged).permute(0, 2, 3, 1),
             self.person(functional.adaptive_avg_pool2d(self.person_cells(deep), 1)).flatten(1),

@@ -6,21 +6,18 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from reid_sdk.core.labels import CROP_HEIGHT, CROP_SIZE, CROP_WIDTH
 from reid_sdk_plugins import trunk
-from reid_sdk_plugins.parsers.builtin import CLASSES
 from reid_sdk_plugins.trunk import COLOURS, HEADCOUNTS, KINDS, PATTERNS
-from training import backbone, photos
+from training import backbone, region_head
 from training.export import export
 from training.fitting import DEVICE, as_batch, as_tensor, centred, fit, spare_cores
-from training.lessons.batches import CLASS_OF, FIRST_LATE_STEP, Lessons
+from training.lessons.batches import FIRST_LATE_STEP, Lessons
 from training.lessons.pairs import PAIRS
 from training.lessons.people import People
-from training.network import UNIT, Network
-from training.segmentation import best_shifts, segmentation_loss
+from training.network import UNIT, Network, by_square
+from training.segmentation import segmentation_loss
 
 STEPS = 10_000
-_BALANCED = 500  # photos, all with the label maps of CCP
 _TEMPERATURE = 0.06
 _WEIGHTS = {"regions": 2, "appearance": 1, "kinds": 2, "patterns": 0.4, "colours": 0.4, "headcount": 0.3, "excess": 3}
 _LATE_EMPHASIS = {"regions": 2.2, "patterns": 0.6}  # regions are the slowest to learn
@@ -43,18 +40,12 @@ def _any_of(logits: torch.Tensor, chances: torch.Tensor) -> torch.Tensor:
     return functional.binary_cross_entropy_with_logits(logits.float(), chances.nan_to_num(), chances.isfinite().float())
 
 
-def _by_square(logits: torch.Tensor, classes: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-    """The region head's output and (n, 64, 32) classes, both laid out as the head gives its squares."""
-    squares = logits.permute(0, 2, 3, 1).unflatten(3, (2, 2, -1))[..., : len(CLASSES)]
-    return squares, classes.view(-1, 32, 2, 16, 2).transpose(2, 3)
-
-
 def _losses(network: Network, patches: torch.Tensor, known: list[torch.Tensor]) -> torch.Tensor:
     classes, bands, garments, kinds, patterns, colours, headcounts = known
     outputs, excess = network(patches)
     cloth, is_shown = garments @ outputs.cloth.flatten(1, 2), garments.sum(2) > 0.5
     terms = {
-        "regions": segmentation_loss(*_by_square(outputs.regions, classes)),
+        "regions": segmentation_loss(*by_square(outputs.regions, classes)),
         "appearance": _contrast(network.bands(outputs.appearance, bands)),
         "kinds": _any_of(outputs.person[:, : len(KINDS)], kinds),
         "patterns": _one_of(cloth[:, :2, : len(PATTERNS)], patterns, is_shown[:, :2]),
@@ -94,19 +85,7 @@ def train(lessons: Lessons) -> Network:
     return network
 
 
-@torch.no_grad()
-def _balance_regions(network: Network, people: People) -> None:
-    """Hats and bags are commoner in the lessons than in the street. CCP's training photos set the odds right."""
-    pictures = photos.stacked(list(people.images[:_BALANCED]), CROP_SIZE)
-    truth = CLASS_OF[photos.stacked(list(people.labels[:_BALANCED]), (CROP_WIDTH // 2, CROP_HEIGHT // 2))]
-    logits = [network.shipped(some).regions for some in centred(trunk.network_input(pictures), UNIT).split(50)]
-    squares, classes = _by_square(torch.cat(logits), as_tensor(truth))
-    shifts = best_shifts(squares.flatten(0, -2).cpu().numpy(), classes.flatten().cpu().numpy())
-    network.get_parameter("regions.1.bias").view(4, -1)[:, : len(CLASSES)] += as_tensor(shifts)
-
-
 def ship(network: Network, lessons: Lessons) -> None:
-    _balance_regions(network, lessons.scenes.people)
     examples = np.concatenate([lessons[STEPS + number][0].patches for number in range(6)])
     steps = export(network, trunk.MODEL, examples, UNIT, trunk.Heads._fields, as_bytes=3)
     np.savez(trunk.TABLES, allow_pickle=False, **steps, **network.bands.projection())
@@ -114,4 +93,6 @@ def ship(network: Network, lessons: Lessons) -> None:
 
 def build() -> None:
     lessons = Lessons(People())
-    ship(train(lessons), lessons)
+    network = train(lessons)
+    region_head.train(network, lessons)
+    ship(network, lessons)

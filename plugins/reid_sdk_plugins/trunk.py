@@ -4,7 +4,7 @@ Each of them asks for `shared(run, device)`, so it runs once for a batch, whiche
 """
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import cv2
 import numpy as np
@@ -12,6 +12,7 @@ import numpy as np
 import reid_sdk
 from reid_sdk_plugins.networks import MIDDLE, WEIGHTS, cache_sized, patches, stored_arrays
 
+Device = Literal["cpu", "cuda"]
 MODEL, TABLES = WEIGHTS / "trunk.onnx", WEIGHTS / "trunk.npz"
 CELL = 8
 """The side, in pixels, of a cell of the network's grids."""
@@ -59,7 +60,7 @@ def network_input(pixels: np.ndarray) -> np.ndarray:
     return np.concatenate([plain, np.reshape([_evened(picture) for picture in lifted], plain.shape)], axis=3)
 
 
-def run(pixels: np.ndarray, device: str) -> Heads:
+def run(pixels: np.ndarray, device: Device) -> Heads:
     model = reid_sdk.OnnxModel.cached(MODEL, device)
     parts = [model.outputs(network_input(pixels[some])) for some in cache_sized(len(pixels))]
     return Heads(*map(np.concatenate, zip(*parts, strict=True)))
@@ -78,25 +79,25 @@ def cell_shares(labels: np.ndarray, region: str) -> np.ndarray:
     return np.asarray(weights / weights.sum(axis=1, keepdims=True).clip(1))
 
 
-def _cloth_logits(people: reid_sdk.People, region: str, device: str) -> np.ndarray:
+def _cloth_logits(people: reid_sdk.People, region: str, device: Device) -> np.ndarray:
     cells = people.shared(run, device).cloth
     levels = cell_shares(people.labels, region)[:, None] @ cells.reshape(len(people), -1, cells.shape[-1])
     return np.asarray(levels[:, 0] * stored_arrays(TABLES)["cloth step"])
 
 
-def pattern_chances(people: reid_sdk.People, region: str, device: str) -> np.ndarray:
+def pattern_chances(people: reid_sdk.People, region: str, device: Device) -> np.ndarray:
     return softmax(_cloth_logits(people, region, device)[:, : len(PATTERNS)])
 
 
-def colour_chances(people: reid_sdk.People, region: str, device: str) -> np.ndarray:
+def colour_chances(people: reid_sdk.People, region: str, device: Device) -> np.ndarray:
     return softmax(_cloth_logits(people, region, device)[:, len(PATTERNS) :][:, : len(COLOURS)])
 
 
-def kind_chances(people: reid_sdk.People, device: str) -> dict[str, np.ndarray]:
+def kind_chances(people: reid_sdk.People, device: Device) -> dict[str, np.ndarray]:
     return dict(zip(KINDS, 0.5 + 0.5 * np.tanh(people.shared(run, device).person.T / 2), strict=False))
 
 
-def headcount_chances(people: reid_sdk.People, device: str) -> np.ndarray:
+def headcount_chances(people: reid_sdk.People, device: Device) -> np.ndarray:
     return softmax(people.shared(run, device).person[:, len(KINDS) :][:, : len(HEADCOUNTS)])
 
 

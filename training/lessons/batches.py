@@ -16,6 +16,7 @@ from reid_sdk_plugins.channels.colour_names import encode, fit_table
 from reid_sdk_plugins.parsers.builtin import CLASSES, TOO_SMALL
 from reid_sdk_plugins.trunk import COLOURED
 from training.lessons import fabrics
+from training.lessons.bodies import Sample
 from training.lessons.camera import Camera
 from training.lessons.cloth import as_recorded
 from training.lessons.pairs import Pairs
@@ -115,6 +116,15 @@ class Lessons(torch.utils.data.Dataset[list[Batch]]):
         )
         labels = np.array([shot.labels for shot in shots])
         return Filmed(np.array(pictures), labels, np.array([_as_parsed(one, rng) for one in labels]), known)
+
+    def parsing(self, number: int) -> Sample:
+        """Pictures and labels for the region head alone: nearly all real photos, and half of them as they are."""
+        rng, singles = self.rng, self.singles
+        rng.bit_generator.state, self.scenes.is_late = np.random.PCG64([1, number]).state, True
+        shots = [*(singles.photo() for _ in range(29)), singles.figure(), singles.patterned()]
+        shots.append(singles.crowd() if number % 2 else singles.nobody())
+        pictures = [self._camera().film(shot.picture, rng) if rng.random() < 0.5 else shot.picture for shot in shots]
+        return np.array(pictures), np.array([shot.labels for shot in shots])
 
     def __getitem__(self, number: int) -> list[Batch]:
         filmed = self.filmed(number)

@@ -24,7 +24,7 @@ _DOUBT = 0.04
 """The network errs, so no kind is ever quite ruled out."""
 
 
-def _chances(people: People, device: str) -> dict[str, np.ndarray]:
+def _chances(people: People, device: trunk.Device) -> dict[str, np.ndarray]:
     found = trunk.kind_chances(people, device)
     return found | {
         "jacket": found["coat"],
