@@ -31,9 +31,9 @@ def as_batch(images: np.ndarray) -> torch.Tensor:
     return ((torch.from_numpy(images).float() - _MEAN) * (1 / _STD)).permute(0, 3, 1, 2).to(DEVICE)
 
 
-def centred(planes: np.ndarray, unit: float) -> torch.Tensor:
+def centred(planes: np.ndarray | torch.Tensor, unit: float) -> torch.Tensor:
     """The (n, h, w, planes) bytes that a shipped network takes, as it sees them in training."""
-    return ((as_tensor(planes).float() - MIDDLE) / unit).permute(0, 3, 1, 2)
+    return ((torch.as_tensor(planes, device=DEVICE).float() - MIDDLE) / unit).permute(0, 3, 1, 2)
 
 
 def spare_cores() -> int:
@@ -73,9 +73,9 @@ def fit(
         with mixed_precision():
             terms = next(stream)
         optimiser.step(terms.sum(), rate * min(step / 100, 1 - (step - 1) / steps))
-        recent.append(terms.detach().float().cpu().numpy())
+        recent.append(terms.detach().float().flatten())
         if step % _STEPS_PER_CHECKPOINT == 0 or step == steps:
-            means = " ".join(f"{term:.3f}" for term in np.atleast_1d(np.mean(recent, 0)))
+            means = " ".join(f"{term:.3f}" for term in torch.stack(recent).mean(0))
             print(f"{name}: step {step} of {steps}, {time.monotonic() - started:.0f} s, loss {means}", flush=True)
             with replacing(checkpoint) as file:
                 torch.save({"model": model.state_dict(), "optimiser": optimiser.state(), "steps": step}, file)

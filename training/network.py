@@ -51,7 +51,7 @@ class Features(NamedTuple):
 
 
 class Deepening(nn.Module):
-    """Layers that the region head gains once the trunk is trained. They start out changing nothing."""
+    """Layers of the region head that no other head reads. They start out changing nothing."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -104,7 +104,7 @@ class Network(nn.Module):
         self.descend = conv(96 + 128, 96)
         self.lateral = conv(64, 96, relu=False)
         self.refine = Residual(conv(96, 96, 3, groups=96), conv(96, 96, relu=False))
-        self.deepening: Deepening | None = None
+        self.deepening = Deepening()
         self.enlarge = conv(96, 32)
         self.regions = nn.Sequential(conv(32, 32, 3), nn.Conv2d(32, _padded(4 * len(CLASSES)), 1))
         self.appearance_deep = conv(96 + 128, WIDTH, relu=False)
@@ -132,8 +132,7 @@ class Network(nn.Module):
         return Features(fine, shallow, deep, self.refine((self.lateral(shallow) + doubled(self.descend(deep))).relu()))
 
     def parse(self, features: Features) -> torch.Tensor:
-        merged = self.deepening(features) if self.deepening else features.merged
-        return self.regions(features.fine + doubled(self.enlarge(merged)))  # type: ignore[no-any-return]
+        return self.regions(features.fine + doubled(self.enlarge(self.deepening(features))))  # type: ignore[no-any-return]
 
     def forward(self, patches: torch.Tensor) -> tuple[Outputs, torch.Tensor]:
         """The heads' outputs, and by how much the activations are too large."""

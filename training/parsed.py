@@ -7,7 +7,7 @@ import numpy as np
 from reid_sdk.core.labels import LABEL_IDS, LABELS
 from training import ccp, photos
 from training.paths import REGIONS, WORK
-from training.saving import load_arrays, save_arrays
+from training.saving import as_jpegs, from_jpegs, load_arrays, save_arrays
 
 
 class Parsed:
@@ -19,17 +19,13 @@ class Parsed:
         stored = load_arrays(cached) if cached.exists() else {}
         if not np.array_equal(stored.get("names", ()), names):
             own = photos.stacked([ccp.person(number)[1] for number in ccp.TRAINING])
-            stored = {
-                "names": names,
-                "own": own,
-                "images": np.stack([photos.resized(photos.picture(n)) for n in names]),
-            }
+            stored = {"names": names, "own": own, **as_jpegs(photos.resized(photos.picture(name)) for name in names)}
             save_arrays(cached, **stored)
         labels = np.concatenate([stored["own"], taught["labels"]])
         areas = np.stack([np.bincount(one.ravel(), minlength=len(LABELS)) for one in labels]) / labels[0].size
         dressed = areas[:, LABEL_IDS["upper_clothes"]] > 0.04
         self.names: np.ndarray = names[dressed]
-        self.images: np.ndarray = stored["images"][dressed]
+        self.images: np.ndarray = from_jpegs(stored)[dressed]
         self.labels: np.ndarray = labels[dressed]
         self.areas: np.ndarray = areas[dressed]
         self.from_lip: np.ndarray = np.char.startswith(self.names, "lip")

@@ -1,4 +1,4 @@
-"""Trains the region head further, and deeper, on real photos. The trunk is finished by then, and stays as it is."""
+"""Trains the region head further on real photos. The trunk is finished by then, and stays as it is."""
 
 from collections.abc import Iterator
 from itertools import count
@@ -11,9 +11,9 @@ from reid_sdk.core.labels import CROP_HEIGHT, CROP_SIZE, CROP_WIDTH
 from reid_sdk_plugins import trunk
 from reid_sdk_plugins.parsers.builtin import CLASSES
 from training import photos
-from training.fitting import DEVICE, as_tensor, centred, fit, mixed_precision
+from training.fitting import as_tensor, centred, fit, mixed_precision
 from training.lessons.batches import CLASS_OF, Lessons
-from training.network import UNIT, Deepening, Features, Network, by_square
+from training.network import UNIT, Features, Network, by_square
 from training.parsed import Parsed
 from training.segmentation import best_shifts, segmentation_loss
 
@@ -39,9 +39,6 @@ def _balance(network: Network, people: Parsed) -> None:
 
 
 def train(network: Network, lessons: Lessons) -> None:
-    torch.manual_seed(0)
-    network.deepening = Deepening().to(DEVICE)
-
     def losses(first: int) -> Iterator[torch.Tensor]:
         seen = [(_features(network, pictures), labels) for pictures, labels in map(lessons.parsing, range(_LESSONS))]
         for step in count(first):

@@ -1,9 +1,10 @@
 """Saves results so that an interrupted run loses minutes at most, and never leaves half a file."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import batched
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from reid_sdk._support.durable import replacing
@@ -22,6 +23,17 @@ def save_arrays(path: Path, **arrays: np.ndarray) -> None:
 def load_arrays(path: Path) -> Arrays:
     with np.load(path) as stored:
         return dict(stored)
+
+
+def as_jpegs(pictures: Iterable[np.ndarray]) -> Arrays:
+    """A tenth of the size, so that the work folder is easily moved to a machine with a GPU."""
+    files = [cv2.imencode(".jpg", picture[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 90])[1] for picture in pictures]
+    return {"jpegs": np.concatenate(files), "ends": np.cumsum([len(file) for file in files])}
+
+
+def from_jpegs(stored: Arrays) -> np.ndarray:
+    files = np.split(stored["jpegs"], stored["ends"][:-1])
+    return np.array([cv2.imdecode(file, cv2.IMREAD_COLOR_RGB) for file in files])
 
 
 def in_parts(job: str, names: Sequence[str], work: Callable[[Sequence[str]], Arrays]) -> Arrays:

@@ -10,24 +10,33 @@ from reid_sdk_plugins import trunk
 from reid_sdk_plugins.trunk import COLOURS, HEADCOUNTS, KINDS, PATTERNS
 from training import backbone, region_head
 from training.export import export
-from training.fitting import DEVICE, as_batch, as_tensor, centred, fit, spare_cores
-from training.lessons.batches import FIRST_LATE_STEP, Lessons
+from training.fitting import DEVICE, as_batch, centred, fit
+from training.lessons.batches import LESSONS_PER_STEP, Batch, Lessons
 from training.lessons.pairs import PAIRS
 from training.lessons.people import People
 from training.network import UNIT, Network, by_square
 from training.segmentation import segmentation_loss
 
-STEPS = 10_000
+STEPS = 14_000
 _TEMPERATURE = 0.06
-_WEIGHTS = {"regions": 2, "appearance": 1, "kinds": 2, "patterns": 0.4, "colours": 0.4, "headcount": 0.3, "excess": 3}
-_LATE_EMPHASIS = {"regions": 2.2, "patterns": 0.6}  # regions are the slowest to learn
+_WEIGHTS = {"regions": 4, "appearance": 1, "kinds": 2, "patterns": 0.8, "colours": 0.4, "headcount": 0.3, "excess": 3}
 
 
 def _contrast(people: torch.Tensor) -> torch.Tensor:
     """Each of the paired shots must pick out its partner from all the others."""
+    rows = torch.arange(len(people), device=DEVICE)
+    paired = rows.view(LESSONS_PER_STEP, -1)[:, : 2 * PAIRS]
+    own, partners = paired.flatten(), paired.roll(PAIRS, 1).flatten()
     with torch.autocast(DEVICE.type, enabled=False):
-        logits = people[: 2 * PAIRS] @ people.T / _TEMPERATURE - 1e4 * torch.eye(2 * PAIRS, len(people), device=DEVICE)
-        return functional.cross_entropy(logits, torch.arange(2 * PAIRS, device=DEVICE).roll(PAIRS))
+        logits = people[own] @ people.T / _TEMPERATURE - 1e4 * (own[:, None] == rows)
+        return functional.cross_entropy(logits, partners)
+
+
+def _regions(logits: torch.Tensor, classes: torch.Tensor) -> torch.Tensor:
+    """The paired shots are the most, but their clothes are painted on, so they count for less."""
+    logits, classes = (one.unflatten(0, (LESSONS_PER_STEP, -1)) for one in (logits, classes))
+    paired, others = (segmentation_loss(logits[:, rows], classes[:, rows]) for rows in np.s_[: 2 * PAIRS, 2 * PAIRS :])
+    return 0.35 * paired + 0.65 * others
 
 
 def _one_of(logits: torch.Tensor, chances: torch.Tensor, is_shown: torch.Tensor) -> torch.Tensor:
@@ -40,12 +49,12 @@ def _any_of(logits: torch.Tensor, chances: torch.Tensor) -> torch.Tensor:
     return functional.binary_cross_entropy_with_logits(logits.float(), chances.nan_to_num(), chances.isfinite().float())
 
 
-def _losses(network: Network, patches: torch.Tensor, known: list[torch.Tensor]) -> torch.Tensor:
-    classes, bands, garments, kinds, patterns, colours, headcounts = known
-    outputs, excess = network(patches)
+def _losses(network: Network, batch: Batch) -> torch.Tensor:
+    patches, classes, bands, garments, kinds, patterns, colours, headcounts = batch
+    outputs, excess = network(centred(patches, UNIT))
     cloth, is_shown = garments @ outputs.cloth.flatten(1, 2), garments.sum(2) > 0.5
     terms = {
-        "regions": segmentation_loss(*by_square(outputs.regions, classes)),
+        "regions": _regions(*by_square(outputs.regions, classes[..., ::2])),
         "appearance": _contrast(network.bands(outputs.appearance, bands)),
         "kinds": _any_of(outputs.person[:, : len(KINDS)], kinds),
         "patterns": _one_of(cloth[:, :2, : len(PATTERNS)], patterns, is_shown[:, :2]),
@@ -61,7 +70,7 @@ def _imitate_first_stage(network: Network, lessons: Lessons) -> None:
     replaced = backbone.stages()[0].to(DEVICE).eval().requires_grad_(False)
 
     def losses(first: int) -> Iterator[torch.Tensor]:
-        pictures = np.concatenate([lessons.filmed(number).pictures for number in range(10)])
+        pictures = np.concatenate([lessons.filmed(number)[1] for number in range(10)])
         patches, wanted = centred(trunk.network_input(pictures), UNIT), replaced(as_batch(pictures))
         for step in range(first, 600):
             chosen = np.random.default_rng(step).integers(len(pictures), size=32).tolist()
@@ -72,21 +81,19 @@ def _imitate_first_stage(network: Network, lessons: Lessons) -> None:
 
 def train(lessons: Lessons) -> Network:
     torch.manual_seed(0)
-    network, graded = Network(), torch.compile(_losses)
+    network = Network()
+    graded = torch.compile(_losses, disable=DEVICE.type == "cuda")  # a GPU waits for its lessons anyway
     _imitate_first_stage(network, lessons)
 
     def losses(first: int) -> Iterator[torch.Tensor]:
-        late = torch.tensor([_LATE_EMPHASIS.get(name, 1.0) for name in _WEIGHTS], device=DEVICE)
-        for step, batch in enumerate(lessons.stream(first, STEPS, spare_cores()), first):
-            terms = graded(network, centred(batch.patches, UNIT), [as_tensor(array) for array in batch[1:]])
-            yield terms * late if step >= FIRST_LATE_STEP else terms
+        return (graded(network, batch) for batch in lessons.stream(first, STEPS))
 
     fit(network, losses, steps=STEPS, rate=2e-3, name="trunk", orthogonal=True)
     return network
 
 
 def ship(network: Network, lessons: Lessons) -> None:
-    examples = np.concatenate([lessons[STEPS + number][0].patches for number in range(6)])
+    examples = np.concatenate([lessons[STEPS * LESSONS_PER_STEP + number].patches.numpy() for number in range(6)])
     steps = export(network, trunk.MODEL, examples, UNIT, trunk.Heads._fields, as_bytes=3)
     np.savez(trunk.TABLES, allow_pickle=False, **steps, **network.bands.projection())
 

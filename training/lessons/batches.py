@@ -10,11 +10,14 @@ import numpy as np
 import torch
 
 from reid_sdk import LABELS, region_mask
+from reid_sdk.core.labels import CROP_WIDTH
 from reid_sdk_plugins import trunk
 from reid_sdk_plugins.channels.appearance import pooling_weights
 from reid_sdk_plugins.channels.colour_names import encode, fit_table
+from reid_sdk_plugins.networks import PATCH
 from reid_sdk_plugins.parsers.builtin import CLASSES, TOO_SMALL
 from reid_sdk_plugins.trunk import COLOURED
+from training.fitting import DEVICE, spare_cores
 from training.lessons import fabrics
 from training.lessons.bodies import Sample
 from training.lessons.camera import Camera
@@ -25,7 +28,7 @@ from training.lessons.scenes import Scenes
 from training.lessons.shot import Shot
 from training.lessons.singles import Singles
 
-FIRST_LATE_STEP = 3_600
+LESSONS_PER_STEP = 4
 _HARSHNESS = (0.3, 0.3, 0.5, 0.5, 0.8, 1.2, 1.8, 3)
 CLASS_OF = np.array([CLASSES.index(TOO_SMALL.get(label, label)) for label in LABELS], np.uint8)
 _FIT = np.stack([fit_table(name, None, (0, 0, 0)) for name in trunk.COLOURS], axis=1)
@@ -33,34 +36,26 @@ _RUN = 25  # batches that are learned from, and then again in the mirror
 
 
 class Batch(NamedTuple):
-    """The first rows are `Pairs.shots`. Cells are those of the network's 16 x 8 grid."""
+    """The first rows of each lesson are `Pairs.shots`. Cells are those of the network's 16 x 8 grid."""
 
-    patches: np.ndarray
-    classes: np.ndarray
-    """(n, 64, 32): one pixel's class from each square of four."""
-    bands: np.ndarray
+    patches: torch.Tensor
+    classes: torch.Tensor
+    """(n, 64, 64): the classes of every second row of pixels."""
+    bands: torch.Tensor
     """(n, the appearance channel's bands, cells)."""
-    garments: np.ndarray
+    garments: torch.Tensor
     """(n, `COLOURED`, cells)."""
-    kinds: np.ndarray
-    patterns: np.ndarray
-    colours: np.ndarray
-    headcounts: np.ndarray
+    kinds: torch.Tensor
+    patterns: torch.Tensor
+    colours: torch.Tensor
+    headcounts: torch.Tensor
 
+    def mirrored(self) -> Batch:
+        def cells(shares: torch.Tensor) -> torch.Tensor:
+            return shares.unflatten(2, (-1, CROP_WIDTH // trunk.CELL)).flip(3).flatten(2)
 
-class Filmed(NamedTuple):
-    """Shots as a camera recorded them. `parsed` are their labels with the edges astray, as a parser's will be."""
-
-    pictures: np.ndarray
-    labels: np.ndarray
-    parsed: np.ndarray
-    known: tuple[np.ndarray, ...]
-
-    def batch(self, mirrored: bool) -> Batch:
-        pictures, labels, parsed = (np.ascontiguousarray(one[:, :, :: -1 if mirrored else 1]) for one in self[:3])
-        garments = np.stack([trunk.cell_shares(parsed, region) for region in COLOURED], axis=1)
-        classes = CLASS_OF[labels[:, 1::2, ::2] if mirrored else labels[:, ::2, 1::2]]
-        return Batch(trunk.network_input(pictures), classes, pooling_weights(parsed), garments, *self.known)
+        patches = self.patches.unflatten(3, (-1, PATCH, 3)).flip(2, 4).flatten(3)
+        return Batch(patches, self.classes.flip(2), cells(self.bands), cells(self.garments), *self[4:])
 
 
 def _named_colours(shots: list[Shot]) -> np.ndarray:
@@ -83,7 +78,7 @@ def _as_parsed(labels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return cv2.remap(labels, x + drift_x, y + drift_y, cv2.INTER_NEAREST)
 
 
-class Lessons(torch.utils.data.Dataset[list[Batch]]):
+class Lessons(torch.utils.data.Dataset[Batch]):
     """Each lesson follows from its number alone, so a run that is resumed sees what it would have seen."""
 
     def __init__(self, people: People) -> None:
@@ -93,54 +88,58 @@ class Lessons(torch.utils.data.Dataset[list[Batch]]):
 
     def _camera(self) -> Camera:
         camera = Camera.random(self.rng, self.rng.choice(_HARSHNESS))
-        return replace(camera, resolution=1.25 * camera.resolution) if self.scenes.is_late else camera
+        return replace(camera, resolution=1.25 * camera.resolution)
 
-    def filmed(self, number: int) -> Filmed:
+    def filmed(self, number: int) -> tuple[list[Shot], np.ndarray]:
+        """A lesson's shots, and their pictures as cameras recorded them."""
         rng, singles = self.rng, self.singles
         rng.bit_generator.state = np.random.PCG64(number).state
-        self.scenes.is_late = 2 * number >= FIRST_LATE_STEP
-        paired, patterned = self.pairs.shots(), [singles.patterned() for _ in range(6)]
-        others = [*(singles.photo() for _ in range(17)), singles.figure(), singles.crowd(), singles.crowd()]
+        paired, patterned = self.pairs.shots(), [singles.patterned() for _ in range(7)]
+        others = [*(singles.photo() for _ in range(32)), singles.figure(), singles.crowd(), singles.crowd()]
         others += [singles.nobody(), singles.nobody()]
         pictures = [
             *(self._camera().film(shot.picture, rng) for shot in paired),
             *(as_recorded(shot.picture, rng) for shot in patterned),
-            *(Camera.random(rng, 1).film(one.picture, rng) if rng.random() < 0.6 else one.picture for one in others),
+            *(Camera.random(rng, 1).film(one.picture, rng) if rng.random() < 0.55 else one.picture for one in others),
         ]
-        shots = [*paired, *patterned, *others]
-        known = (
-            np.array([shot.kinds for shot in shots]),
-            np.array([shot.patterns for shot in shots]),
-            _named_colours(shots).astype(np.float32),
-            np.array([shot.headcount for shot in shots]),
-        )
-        labels = np.array([shot.labels for shot in shots])
-        return Filmed(np.array(pictures), labels, np.array([_as_parsed(one, rng) for one in labels]), known)
+        return [*paired, *patterned, *others], np.array(pictures)
 
     def parsing(self, number: int) -> Sample:
         """Pictures and labels for the region head alone: nearly all real photos, and half of them as they are."""
         rng, singles = self.rng, self.singles
-        rng.bit_generator.state, self.scenes.is_late = np.random.PCG64([1, number]).state, True
+        rng.bit_generator.state = np.random.PCG64([1, number]).state
         shots = [*(singles.photo() for _ in range(29)), singles.figure(), singles.patterned()]
         shots.append(singles.crowd() if number % 2 else singles.nobody())
         pictures = [self._camera().film(shot.picture, rng) if rng.random() < 0.5 else shot.picture for shot in shots]
         return np.array(pictures), np.array([shot.labels for shot in shots])
 
-    def __getitem__(self, number: int) -> list[Batch]:
-        filmed = self.filmed(number)
-        return [filmed.batch(mirrored) for mirrored in (False, True)]
+    def __getitem__(self, number: int) -> Batch:
+        shots, pictures = self.filmed(number)
+        parsed = np.array([_as_parsed(shot.labels, self.rng) for shot in shots])
+        arrays = (
+            trunk.network_input(pictures),
+            CLASS_OF[np.array([shot.labels[number % 2 :: 2] for shot in shots])],
+            pooling_weights(parsed),
+            np.stack([trunk.cell_shares(parsed, region) for region in COLOURED], axis=1),
+            np.array([shot.kinds for shot in shots]),
+            np.array([shot.patterns for shot in shots]),
+            _named_colours(shots).astype(np.float32),
+            np.array([shot.headcount for shot in shots]),
+        )
+        return Batch(*map(torch.from_numpy, arrays))
 
-    def stream(self, first: int, last: int, workers: int) -> Iterator[Batch]:
+    def stream(self, first: int, last: int) -> Iterator[Batch]:
         """The batches of the steps from `first` on, made in other processes."""
         loader = torch.utils.data.DataLoader(
             self,
-            batch_size=None,
-            sampler=range(first // 2, last // 2),
-            collate_fn=list,
-            num_workers=workers,
-            prefetch_factor=_RUN,
+            batch_size=LESSONS_PER_STEP,
+            sampler=range(first // 2 * LESSONS_PER_STEP, last // 2 * LESSONS_PER_STEP),
+            num_workers=spare_cores(),
+            prefetch_factor=-(-2 * _RUN // spare_cores()),
+            pin_memory=DEVICE.type == "cuda",
             multiprocessing_context="fork",
         )
-        for run in batched(loader, _RUN):
-            for side in zip(*run, strict=True):
-                yield from side
+        batches = (Batch(*(one.to(DEVICE, non_blocking=True).flatten(0, 1) for one in batch)) for batch in loader)
+        for run in batched(batches, _RUN):
+            yield from run
+            yield from map(Batch.mirrored, run)

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 _LUMA = np.tile([0.299, 0.587, 0.114], (3, 1))
+_DISTANT = 0.05  # of the shots show someone who is 24 to 58 pixels tall
 _LEVELS = np.linspace(0, 1, 256)[:, None]
 _GRAIN = np.random.default_rng(0).normal(128, 32, (512, 256, 1)).clip(0, 255).astype(np.uint8).repeat(3, axis=2)
 
@@ -42,7 +43,10 @@ class Camera:
         image = cv2.transform(image, self.saturation * np.eye(3) + (1 - self.saturation) * _LUMA)
         image = cv2.LUT(image, (curve * 255).clip(0, 255).astype(np.uint8)[None])
         scale = self.resolution * rng.uniform(0.7, 1.3)
-        if scale < 1:
+        if rng.random() < _DISTANT:
+            scale = rng.uniform(0.19, 0.45)
+            image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+        elif scale < 1:
             image = cv2.resize(cv2.GaussianBlur(image, (3, 3), 0.35 / scale), None, fx=scale, fy=scale)
         if rng.random() < 0.15:
             image = cv2.blur(image, (int(rng.integers(2, 4)), 1))

@@ -59,7 +59,7 @@ class Pairs:
     def shots(self) -> list[Shot]:
         """The first shot of each person, and then the second."""
         people = [person for _ in range(_GROUPS) for person in self._look_alikes()]
-        outfits = similar_outfits(_DRAWN, self.rng) if self.scenes.is_late and self.rng.random() < 0.25 else []
+        outfits = similar_outfits(_DRAWN, self.rng) if self.rng.random() < 0.25 else []
         people += [self.wardrobe.real_identity(cut) for cut in self.wardrobe.dressed_alike(_REAL - len(outfits))]
         shots: list[Shot] = []
         for first in (True, False):

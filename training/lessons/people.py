@@ -10,7 +10,7 @@ from reid_sdk_plugins.trunk import KINDS
 from training import ccp
 from training.parsed import Parsed
 from training.paths import GARMENTS, WORK
-from training.saving import load_arrays, save_arrays
+from training.saving import as_jpegs, from_jpegs, load_arrays, save_arrays
 
 
 class People(Parsed):
@@ -51,10 +51,8 @@ def streets() -> np.ndarray:
     if not cached.exists():
         photos = (ccp.photo(number) for number in (*ccp.TRAINING, *ccp.UNLABELLED))
         strips = (strip for photo in photos for strip in (photo[:, :140], photo[:, -140:]))
-        save_arrays(
-            cached, strips=np.array([cv2.resize(one, (64, 320), interpolation=cv2.INTER_AREA) for one in strips])
-        )
-    return load_arrays(cached)["strips"]
+        save_arrays(cached, **as_jpegs(cv2.resize(one, (64, 320), interpolation=cv2.INTER_AREA) for one in strips))
+    return from_jpegs(load_arrays(cached))
 
 
 def corners(people: Parsed) -> list[np.ndarray]:

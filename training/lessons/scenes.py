@@ -14,8 +14,6 @@ class Scenes:
     def __init__(self, people: People, rng: np.random.Generator) -> None:
         self.people, self.rng = people, rng
         self.streets, self.corners = streets(), corners(people)
-        self.is_late = False
-        """Early lessons are varied and rough. Later ones are nearer to what cameras and detectors really give."""
 
     def street(self) -> np.ndarray:
         """A background. Cameras look down, so it is often nothing but ground."""
@@ -94,7 +92,7 @@ class Scenes:
         wide = (build * rng.uniform(0.82, 1.18) if build else rng.uniform(0.5, 0.98)) * min(tall / 0.92, 1.1)
         angle = rng.normal(0, 0.04)
         breadth = float(width)
-        if self.is_late and rng.random() < (0.8 if build else 0.4):  # a box is as wide as the body, not as the limbs
+        if rng.random() < (0.8 if build else 0.4):  # a box is as wide as the body, not as the limbs
             breadth = min(width, 1.15 * float(np.quantile(np.count_nonzero(labels, axis=1), 0.9)))
         scale = np.diag([rng.choice((-1, 1)) * wide * CROP_WIDTH / breadth, tall * CROP_HEIGHT / height])
         linear = np.array([[1, -angle], [angle, 1]]) @ scale

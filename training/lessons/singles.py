@@ -12,7 +12,7 @@ from training.lessons.drawings import drawn, random_outfit
 from training.lessons.scenes import Scenes
 from training.lessons.shot import Shot
 
-_LENT = {"hat": 0.05, "scarf": 0.04}
+_LENT = {"hat": 0.07, "scarf": 0.05}
 _DYED = {"upper_clothes": 0.25, "pants": 0.25, "hair": 0.45, "hat": 0.25, "scarf": 0.3}
 _PATTERN_ODDS = (0.3, 0.18, 0.2, 0.1, 0.1, 0.12)
 
@@ -21,11 +21,10 @@ class Singles:
     def __init__(self, scenes: Scenes) -> None:
         self.scenes, self.rng, self.tailor = scenes, scenes.rng, Tailor(scenes)
         self.people = people = scenes.people
-        odds = np.where(people.from_lip, 1.0, 2.5) * np.where(people.whole, 1, 0.25)
+        odds = np.where(people.from_lip, 1.0, 4.0) * np.where(people.whole, 1, 0.25)  # CCP's label maps are better
         odds *= 1 + 1.5 * (people.area("scarf") > 0.008) * ~people.from_lip + 1.2 * (people.area("hat") > 0.003)
         odds *= 1 + 0.5 * people.kind("shorts") + people.kind("skirt") + people.kind("dress") + people.kind("backpack")
-        late_odds = odds * np.where(people.from_lip, 1, 2.5)  # CCP's label maps are the better ones
-        self.odds = [np.cumsum(one / one.sum()) for one in (odds, late_odds)]
+        self.odds = np.cumsum(odds / odds.sum())
         self.bags = np.flatnonzero(people.area("bag") > 0.025)
         self.lenders = {
             region: np.flatnonzero((people.area(region) > least) & people.whole & ~people.from_lip)
@@ -43,7 +42,7 @@ class Singles:
 
     def photo(self) -> Shot:
         rng, people = self.rng, self.people
-        index = int(np.searchsorted(self.odds[self.scenes.is_late], rng.random()))
+        index = int(np.searchsorted(self.odds, rng.random()))
         shot = Shot.of(people, index)
         for region, lenders in self.lenders.items():
             if rng.random() < _LENT[region] and people.whole[index]:

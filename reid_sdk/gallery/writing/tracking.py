@@ -97,11 +97,15 @@ class _Distance:
             height, expected_height
         )
         place = strayed / (0.3 + _SPEED / self.fps) + abs(np.log(height / expected_height)) / 2
-        # Someone may have walked through the last shot, so the one before it counts too.
-        recent = [shot.person for one in objects for shot in (self.visitors[one].last, self.visitors[one].before_last)]
+        recent = [shot.person for one in objects for shot in self._last_two(one)]
         likeness = self.extractor.similarity([one.data.person for one in candidates], recent)
         likeness = likeness.reshape(len(candidates), -1, 2).max(axis=2)
         return np.asarray(0.6 * place + 1.15 * (1 - likeness) + (likeness < _LEAST_LIKENESS), np.float32)
+
+    def _last_two(self, tracked: Any) -> tuple[Shot, Shot]:
+        """Someone may have walked through the last shot, so the one before it counts too."""
+        last = tracked.last_detection.data
+        return last, self.visitors[tracked].before_last if tracked in self.visitors else last
 
 
 class _Tracker:
