@@ -68,8 +68,7 @@ def colour_pairs(people: Labelled, having: dict[str, set[str]]) -> list[object]:
 
 def carried(people: Labelled, having: dict[str, set[str]]) -> Iterator[list[object]]:
     everyone, any_bag = having["all"], having["backpack"] | having["bag"] | having["handbag"]
-    wearers = {"hat": having["hat"], "bag": any_bag, "no bag": everyone - any_bag}
-    wearers |= {"backpack": having["backpack"], "shoulder bag": having["bag"], "handbag": having["handbag"]}
+    wearers = {"hat": having["hat"], "bag": any_bag, "backpack": having["backpack"], "no bag": everyone - any_bag}
     return _each(people, wearers, everyone)
 
 
@@ -92,19 +91,6 @@ def _each(people: Labelled, wearers: dict[str, set[str]], everyone: set[str]) ->
             np.isin(people.identities, list(wanted)).sum() / np.isin(people.identities, list(everyone)).sum()
         )
         yield [text, *people.ask(text, wanted, everyone, 50), chance]
-
-
-def false_detections(people: Labelled) -> Iterator[list[object]]:
-    """Market's identity 0000 is its detector's mistakes: signs, bicycles, and scraps of people."""
-    queries = [Query(f"{colour} {garment}") for colour in UPPER for garment in ("top", "pants")]
-    is_false = people.identities == "0000"
-    without = Profile.load("default").updated({"channels": {"headcount": {"enabled": False}}})
-    for name, gallery in {
-        "`default`": people.gallery,
-        "No `headcount`": Gallery.open(people.gallery.path, without),
-    }.items():
-        best = np.argsort(-gallery.score_matrix(queries), axis=1)[:, :50]
-        yield [name, *(100 * float(np.mean(found)) for found in (is_false[best[:, :10]], is_false[best], is_false))]
 
 
 def patterns(people: Labelled) -> Iterator[list[object]]:
@@ -169,7 +155,6 @@ def main() -> None:
         )
         table("Hats and bags", ("Query", "Precision at 50", "AP", "Chance"), carried(default, having))
         table("Kinds of garment", ("Query", "Precision at 50", "AP", "Chance"), kinds(default, having))
-        table("False detections", ("Profile", "In the top 10", "In the top 50", "Chance"), false_detections(default))
         table("Time", ("Work", "Milliseconds"), descriptions.timings(default.gallery))
         patterned = Labelled.market("train", "default", scratch)
         for title, people in {"Patterns": patterned, "With no look-alikes": patterned.without_look_alikes()}.items():

@@ -3,7 +3,6 @@ from .core.attributes import Attribute as Attribute
 from .core.attributes import Colour as Colour
 from .core.attributes import Pattern as Pattern
 from .core.attributes import Phrase as Phrase
-from .core.attributes import Present as Present
 from .core.attributes import Sentence as Sentence
 from .core.attributes import Together as Together
 from .core.attributes import Word as Word

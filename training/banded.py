@@ -4,12 +4,12 @@ import numpy as np
 
 import reid_sdk
 from reid_sdk_plugins.channels.banded import BASES, Edges, Palette
-from training.lessons.camera import Camera
-from training.lessons.people import People
-from training.lessons.scenes import Scenes
+from training.camera import Camera
+from training.people import People
+from training.scenes import Scenes
 
 
-def build() -> None:
+def main() -> None:
     rng, people = np.random.default_rng(0), People()
     scenes = Scenes(people, rng)
     shots = [
@@ -24,3 +24,7 @@ def build() -> None:
         arrays[f"{channel.name} mean"] = bands.mean(axis=0)
         arrays[f"{channel.name} matrix"] = np.linalg.eigh(np.cov(bands.T))[1][:, ::-1][:, :size].astype(np.float32)
     np.savez(BASES, allow_pickle=False, **arrays)
+
+
+if __name__ == "__main__":
+    main()

@@ -33,23 +33,9 @@ def photo(number: int) -> np.ndarray:
     return np.asarray(cv2.imread(str(CCP / "photos" / f"{number:04}.jpg"), cv2.IMREAD_COLOR_RGB))
 
 
-def _raw_labels(number: int) -> np.ndarray:
-    return np.ascontiguousarray(io.loadmat(CCP / "annotations" / "pixel-level" / f"{number:04}.mat")["groundtruth"])
-
-
 def labels(number: int) -> np.ndarray:
-    return to_regions(_raw_labels(number))
-
-
-def tags(number: int) -> set[int]:
-    """Which of CCP's labels the photo holds. The photos with no label map have just this."""
-    if number in UNLABELLED:
-        return set(io.loadmat(CCP / "annotations" / "image-level" / f"{number:04}.mat")["tags"].ravel().tolist())
-    return set(np.unique(_raw_labels(number)).tolist())
-
-
-def lacks(number: int, region: str) -> bool:
-    return tags(number).isdisjoint(_CCP_LABELS[region])
+    raw = io.loadmat(CCP / "annotations" / "pixel-level" / f"{number:04}.mat")["groundtruth"]
+    return to_regions(np.ascontiguousarray(raw))
 
 
 def to_regions(raw: np.ndarray) -> np.ndarray:

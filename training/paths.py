@@ -7,6 +7,4 @@ DATA = Path(os.environ.get("REID_DATA", "~/.cache/reid-data")).expanduser()
 CCP = DATA / "clothing-co-parsing"
 LIP = DATA / "lip-images"
 WORK = DATA / "work"
-_TAUGHT = Path(__file__).parent / "labels"
-REGIONS, GARMENTS = _TAUGHT / "regions.npz", _TAUGHT / "garments.npz"
-"""What the teachers said about the photos. It is committed, since it is small and costly."""
+WEIGHTS = Path(__file__).parents[1] / "plugins" / "reid_sdk_plugins" / "weights"

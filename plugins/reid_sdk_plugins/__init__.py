@@ -5,12 +5,10 @@ from reid_sdk_plugins.channels.appearance import Appearance
 from reid_sdk_plugins.channels.banded import Edges, Palette
 from reid_sdk_plugins.channels.colour import ColourNames
 from reid_sdk_plugins.channels.garments import GarmentKinds
-from reid_sdk_plugins.channels.headcount import Headcount
 from reid_sdk_plugins.channels.onnx import OnnxEmbedding
 from reid_sdk_plugins.channels.paper.colour import BinaryHistogram, Exposure, Lightness, MeanColour
 from reid_sdk_plugins.channels.paper.lbp import Lbp
-from reid_sdk_plugins.channels.paper.sae import Sae
-from reid_sdk_plugins.channels.pattern import Patterns
+from reid_sdk_plugins.channels.sae import Sae
 from reid_sdk_plugins.channels.siglip import Siglip
 from reid_sdk_plugins.detectors.detr import Detr
 from reid_sdk_plugins.detectors.yolox import Yolox
@@ -29,9 +27,8 @@ def register_channels() -> list[reid_sdk.Channel]:
         Exposure(),
         Lbp("inner"),
         Lbp("contour"),
-        Sae(),
     ]
-    for_text = [ColourNames(), Patterns(), GarmentKinds(), Headcount(), Siglip()]
+    for_text = [ColourNames(), Sae(), GarmentKinds(), Siglip()]
     return [Appearance(), Palette(), Edges(), *for_text, OnnxEmbedding(), *papers]
 
 

@@ -13,7 +13,6 @@ from reid_sdk.media.images import PathLike
 from reid_sdk.plugin.channel import Channel
 from reid_sdk.plugin.component import Device
 from reid_sdk.plugin.models import check_device
-from reid_sdk.profiles.former import up_to_date
 from reid_sdk.profiles.profile import Profile, ProfileLike
 from reid_sdk.profiles.registry import Registry
 
@@ -49,7 +48,7 @@ class Opening:
     def existing(self) -> Latest:
         stored = self._store.manifest().profile
         self._store.check_files()
-        profile = self._profile or up_to_date(stored)
+        profile = self._profile or stored
         if "detector" not in profile.model_fields_set:  # a profile that names none leaves the gallery's own
             profile = profile.model_copy(update={"detector": stored.detector})
         registry = self._registry(profile)

@@ -2,7 +2,6 @@
 
 import os
 import threading
-from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from types import ModuleType
@@ -77,10 +76,6 @@ class OnnxModel:
 
     def __call__(self, batch: np.ndarray, output: str | None = None) -> np.ndarray:
         """The first output, or the named one, for any number of inputs. Floats are given the model's precision."""
-        return self.outputs(batch, [output or self._session.get_outputs()[0].name])[0]
-
-    def outputs(self, batch: np.ndarray, names: Sequence[str] | None = None) -> list[np.ndarray]:
-        """Several outputs from one run: the named ones, or else all."""
         if batch.dtype.kind == "f" and self.input_type in _FLOATS:
             batch = batch.astype(_FLOATS[self.input_type], copy=False)
         fixed = self.input_shape[0]
@@ -89,10 +84,10 @@ class OnnxModel:
             part = batch[rows]
             padded = np.resize(part, (size, *part.shape[1:])) if fixed and len(part) < size else part
             try:
-                results.append([one[: len(part)] for one in self._session.run(names, {self._input.name: padded})])
+                results.append(self._session.run(output and [output], {self._input.name: padded})[0][: len(part)])
             except Exception as error:
                 raise ModelError(f"The ONNX model {self.path} failed: {error}") from error
-        return results[0] if len(results) == 1 else [np.concatenate(parts) for parts in zip(*results, strict=True)]
+        return results[0] if len(results) == 1 else np.concatenate(results)
 
 
 @lru_cache(maxsize=16)

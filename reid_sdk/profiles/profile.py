@@ -65,8 +65,6 @@ class Scoring(_Section):
     require: str | None = None
     """A photo comparison leaves out any region for which this channel abstains."""
     assume_pattern: Literal["uniform", "horizontal", "vertical", "checkered", "dots", "print"] | None = None
-    usual_kinds: dict[RegionName, str] = {}
-    """The kind of garment that is slightly preferred for a region, where a description names none."""
     floor: Annotated[float, Field(ge=0, lt=1, strict=True)] = 0.03
     """What a statement that fails outright still counts as, in a long description."""
     reliability: Reliability = Reliability()

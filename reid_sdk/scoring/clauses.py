@@ -13,8 +13,6 @@ from reid_sdk.text.understanding import Clause
 
 _EXACT, _LONG = 2, 5
 """A description of up to 2 statements is taken at its word. One of 5 or more is forgiven in full."""
-_USUAL_KIND = 0.04
-"""What a kind that was only implied counts for, against all that was said of the garment."""
 
 
 class TextPlan:
@@ -38,20 +36,8 @@ class TextPlan:
         if clause.is_sentence:
             return Group("sum", [self._node(clause.condition, False)], [1.0], clause.text)
         parts, weights = self._parts(self._with_assumed_pattern(clause.condition), False)
-        if usual := self._usual_kind(clause):
-            parts, weights = [*parts, self._node(usual, False)], [*weights, _USUAL_KIND * sum(weights)]
         floor = self.scoring.floor * self.leniency
         return Group(self.rule if len(parts) > 1 or floor else "sum", parts, normalised(weights), clause.text, floor)
-
-    def _usual_kind(self, clause: Clause) -> Has | None:
-        """Someone who says "black pants" more likely saw long trousers than a skirt."""
-        name = self.scoring.usual_kinds.get(clause.region)
-        if not name or any(map(_is_denial, clause.condition.parts)):
-            return None
-        if any(has.is_kind for has in conditions_in(clause.condition)):
-            return None
-        words = (word for channel in self.registry.channels.values() for word in channel.words if word.name == name)
-        return next((Has(clause.region, word) for word in words if self.registry.judges(word, clause.region)), None)
 
     def _clause_weight(self, clause: AllOf) -> float:
         """That of its region. In a long description, it grows with each statement, by how reliable that is."""
@@ -122,10 +108,6 @@ class TextPlan:
             raise QueryError(f"No channel in profile {self.profile.name} can judge '{condition}' by itself.")
         fits = [Fit(self.candidates, key, condition.attribute, negated) for key in judges]
         return combine("sum", fits, list(judges.values()), label)
-
-
-def _is_denial(condition: Condition) -> bool:
-    return isinstance(condition, Not) or (not isinstance(condition, Has) and any(map(_is_denial, condition.parts)))
 
 
 def _joint_statements(condition: AllOf) -> list[Has]:

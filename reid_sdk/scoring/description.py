@@ -12,8 +12,7 @@ from reid_sdk.profiles.registry import Registry
 from reid_sdk.scoring.candidates import Candidates
 from reid_sdk.scoring.clauses import TextPlan
 from reid_sdk.scoring.ranking import in_words
-from reid_sdk.text.syntax import Has, conditions_in, noun_phrase, region_name
-from reid_sdk.text.vocabulary import core_phrases, words_of
+from reid_sdk.text.syntax import Has, conditions_in, region_name
 
 _DESCRIBED = ("hat", "hair", "sunglasses", "scarf", "upper_clothes", "gloves", "pants", "socks", "shoes", "bag")
 _SURE_ENOUGH = 0.5
@@ -50,19 +49,13 @@ def describe_person(registry: Registry, features: Features) -> Description:
             elif confidence(f"{phrase} {garment}") >= (0.25 if not qualities else _SURE_ENOUGH):
                 qualities.append(phrase)
         if region in _DESCRIBED and confidence(garment) >= _SURE_ENOUGH:
-            kinds = [phrase for phrase in alone if _is_garment(registry, phrase)]
-            noun = noun_phrase(" ".join(qualities), kinds[0] if kinds else garment)
+            kinds = [phrase for phrase in alone if _meaning(registry, phrase).is_kind]
+            noun = " ".join([*qualities, kinds[0] if kinds else garment])
             alone = [noun, *(phrase for phrase in alone if phrase not in kinds[:1])]
         items += [Item(region=region, text=text, confidence=confidence(text)) for text in alone]
     if not items:
         raise ImageError("No person was found in the picture.")
     return Description(items=items)
-
-
-def _is_garment(registry: Registry, phrase: str) -> bool:
-    """Whether colours can go before it, as they can before "shorts" and "short-sleeved top"."""
-    last = core_phrases().get(words_of(phrase)[-1:])
-    return _meaning(registry, phrase).is_kind or bool(last and last.word_class == "garment")
 
 
 def _meaning(registry: Registry, text: str) -> Has:

@@ -17,7 +17,6 @@ from reid_sdk.scoring.explanation import Explanation, Term
 from reid_sdk.scoring.look_alikes import Corroborated, LookAlikes
 from reid_sdk.scoring.nodes import Describer, Given, Node, combine
 from reid_sdk.scoring.photos import Photos, stored_photos
-from reid_sdk.scoring.somebody import if_somebody
 
 _CELLS = 2**17  # scores worked on at once: they stay in the cache
 
@@ -83,7 +82,7 @@ def rank(
     if text is not None:
         clauses = candidates.registry.language.understand(text, strict).clauses
         plan = TextPlan(candidates, clauses)
-        node = if_somebody(candidates, plan.node)
+        node: Node = plan.node
         if look_alikes:
             node = Corroborated(node, all_scores(node, candidates.size, threads)[0], look_alikes)
         rankings.append(Ranking(all_scores(node, candidates.size, threads)[0], node, plan.out_of))

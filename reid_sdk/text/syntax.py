@@ -133,11 +133,11 @@ def _phrases(parts: list[Condition]) -> Iterator[str | Condition]:
             for beneath in (False, True)
         )
         above, below = (name, kind) if kind and inner and kind.is_beneath else (kind or name, name)
-        yield noun_phrase(outer, str(above)) + (f" over {noun_phrase(inner, str(below))}" if inner else "")
+        yield _noun_phrase(outer, str(above)) + (f" over {_noun_phrase(inner, str(below))}" if inner else "")
     yield from rest
 
 
-def noun_phrase(adjectives: str, noun: str) -> str:
+def _noun_phrase(adjectives: str, noun: str) -> str:
     """In English it is "long black hair", not "black long hair"."""
     first, _, last = noun.partition(" ")
     is_cut = first in ("long", "short") and last in ("hair", "trousers")

@@ -61,7 +61,7 @@ class Meaning:
     name: str = ""
     """The kind of a garment, the usual name of a feature, cut or shade, or an ignored word's group."""
     is_specific: bool = False
-    """It names only some of what its kind or region covers, as "chinos" and "T-shirt" do."""
+    """It names only some of what its kind or region covers, as "jeans" and "jacket" do."""
     is_outer: bool = False
     is_small: bool = False
 
@@ -161,9 +161,7 @@ def _garments() -> Iterator[tuple[Words, Meaning]]:
             yield from ((phrase, meaning) for phrase in _nouns(words))
     for name, kind in _data()["kinds"].items():
         for form in ("names", "examples"):
-            meaning = replace(
-                garment, regions=(kind["region"],), name=name, is_specific=form == "examples", is_outer="outer" in kind
-            )
+            meaning = replace(garment, regions=(kind["region"],), name=name, is_specific=form == "examples")
             yield from ((phrase, meaning) for phrase in _nouns(kind.get(form, "")))
 
 

@@ -52,7 +52,7 @@ def test_the_gallery_may_come_from_the_environment(cli, gallery, monkeypatch):
 
 def test_describe_and_compare(cli, red, figures, tmp_path):
     described = json.loads(cli("describe", red, "--json", "--regions", "regions.png").out)
-    assert "red short-sleeved top, long black trousers" in described["text"]
+    assert "red upper clothes, black pants" in described["text"]
     assert all(0.5 < item["confidence"] <= 1 for item in described["items"])
     assert (tmp_path / "regions.png").exists()
     same, other = (

@@ -170,7 +170,7 @@ def test_ablation_tells_whether_a_channel_helps_descriptions(figures, tmp_path):
     (tmp_path / "list.csv").write_text("\n".join(["path,identity,description", *rows]))
     gains = {one.channel: one.map_gain for one in reid_sdk.evaluate(tmp_path / "list.csv", ablate=True).ablation}
     assert gains["colour"].low > 30
-    assert gains["garments"].points == gains["pattern"].points == 0
+    assert gains["garments"].points == gains["sae"].points == 0
 
 
 def test_a_description_with_unquoted_commas_is_not_cut_short(red, tmp_path):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import DATA, ROOT, available, names
+from support import DATA, ROOT, available, contents, names
 from toys import scene
 from videos import write_video
 
@@ -127,11 +127,11 @@ def keeping(monkeypatch):
     monkeypatch.setattr(stored_groups, "LEAST_PEOPLE", 0)
 
 
-def test_a_gallery_of_format_1_has_groups_once_it_is_refreshed(keeping, tmp_path):
-    old = Gallery.open(shutil.copytree(ROOT / "tests" / "fixtures" / "format-1-bd54b3c.reid", tmp_path / "old.reid"))
-    old.refresh()
+def test_a_gallery_of_format_1_has_groups_and_is_left_as_it_is(keeping, tmp_path):
+    folder = shutil.copytree(ROOT / "tests" / "fixtures" / "format-1-bd54b3c.reid", tmp_path / "old.reid")
+    before, old = contents(folder), Gallery.open(folder)
     assert len(old.groups()) == len(old.embeddings()) == len(old) and old.decisions() == []
-    assert old.follow(old.ids[0]) and old.search("red shirt", group=True)
+    assert old.follow(old.ids[0]) and old.search("red shirt", group=True) and contents(folder) == before
     old.decide(old.ids[0], old.ids[-1], True)
     assert old.groups()[0] == old.groups()[-1]
 

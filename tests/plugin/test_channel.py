@@ -6,7 +6,7 @@ from toys import Brightness
 
 import reid_sdk
 from reid_sdk import Gallery, PluginError, Word
-from reid_sdk_plugins.channels.paper.sae import Sae
+from reid_sdk_plugins.channels.sae import Sae
 
 
 class Tint(reid_sdk.EmbeddingChannel):

@@ -7,8 +7,7 @@ import reid_sdk
 from reid_sdk import Colour, Query
 from reid_sdk.extraction import pipeline
 from reid_sdk.figures import Outfit, draw_figure
-from reid_sdk_plugins import trunk
-from reid_sdk_plugins.channels import banded, colour_names
+from reid_sdk_plugins.channels import appearance, banded, colour_names
 from reid_sdk_plugins.channels.dominant_colours import dominant_colours
 
 
@@ -63,10 +62,9 @@ def test_shortcuts_in_the_inputs_equal_their_plain_forms():
     pixels = np.random.default_rng(0).integers(256, size=(3, 128, 64, 3), dtype=np.uint8)
     people = reid_sdk.People(pixels, np.zeros((3, 128, 64), np.uint8))
     assert (people.sparse_lab == people.lab[:, ::2, ::2]).all()
-    patch = trunk.network_input(pixels)[2, 5, 7].reshape(2, 4, 4, 3)
+    patch = appearance.network_input(pixels)[2, 5, 7].reshape(2, 4, 4, 3)
     assert (patch[0] == pixels[2, 20:24, 28:32]).all()
-    lifted = np.rint(255 * (pixels[2] / 255) ** 0.55)
-    evened = (lifted - lifted.mean(axis=(0, 1))) / np.hypot(lifted.std(axis=(0, 1)), 8) * 36 + 128
+    evened = (pixels[2] - pixels[2].mean(axis=(0, 1))) / pixels[2].std(axis=(0, 1)) * 32 + 128
     assert patch[1] == pytest.approx(evened[20:24, 28:32], abs=1)
 
 
@@ -98,9 +96,6 @@ def test_edges_of_level_stripes_worked_by_hand():
         "edges",
         "appearance",
         "presence",
-        "pattern",
-        "garments",
-        "headcount",
     ],
 )
 def test_built_in_channels_keep_the_contract(name):

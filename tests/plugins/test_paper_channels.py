@@ -10,7 +10,8 @@ from toys import region_of, similarity_of, vector_of
 
 import reid_sdk
 from reid_sdk import LABEL_IDS, Colour, Pattern
-from reid_sdk_plugins.channels.paper import colour, sae
+from reid_sdk_plugins.channels import sae
+from reid_sdk_plugins.channels.paper import colour
 from reid_sdk_plugins.channels.paper.lbp import Lbp
 
 TOP = LABEL_IDS["upper_clothes"]

@@ -2,20 +2,22 @@ import numpy as np
 import pytest
 from support import names
 
+import reid_sdk
 from reid_sdk import Gallery, Query
 from reid_sdk.figures import Outfit, draw_figure
 
 
-def test_shorts_and_sleeves_are_told_apart(empty):
+def test_geometry_tells_shorts_and_sleeves(empty):
     cuts = {"jumper, shorts": (True, True), "jumper, trousers": (True, False), "tee, trousers": (False, False)}
     outfits = [Outfit((200, 40, 40), (40, 50, 110), long_sleeves=long, shorts=short) for long, short in cuts.values()]
     empty.add([draw_figure(outfit)[0] for outfit in outfits], ids=list(cuts))
     assert empty.search("denim shorts")[0].id == "jumper, shorts"
     assert empty.search("a long-sleeved shirt and jeans")[0].id == "jumper, trousers"
     assert empty.search("short sleeves, no shorts")[0].id == "tee, trousers"
+    assert not reid_sdk.check_channel("garments").failures
 
 
-def test_bare_legs_are_told_in_real_photos(ccp, empty):
+def test_geometry_tells_bare_legs_in_real_photos(ccp, empty):
     from PIL import Image
 
     crops = sorted((ccp / "crops").iterdir())

@@ -160,9 +160,7 @@ def test_describe_gives_a_query_that_finds_the_person(gallery, extractor, figure
     for path in sorted(figures.glob("*_c2.png")):
         assert names(gallery.search(str(extractor.describe(path))))[0][:-5] == path.name[:-5]
     description = reid_sdk.describe(figures / "green-plain-top_brown-pants_c1.png")
-    assert {"short dark hair", "green long-sleeved top", "long brown trousers"} <= {
-        item.text for item in description.items
-    }
+    assert {"dark hair", "green upper clothes", "brown pants"} <= {item.text for item in description.items}
     assert description.items[-1].region == "bag"
 
 

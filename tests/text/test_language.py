@@ -38,7 +38,7 @@ def test_descriptions(text, expected):
 def test_what_is_reported():
     understood = understand("A tall man in a red jaket, walking by a car")
     assert json.loads(json.dumps(understood.as_dict()))["clauses"] == [
-        {"text": "red jacket", "region": "upper_clothes", "span": [16, 25]}
+        {"text": "red upper clothes", "region": "upper_clothes", "span": [16, 25]}
     ]
     person, slip, car = understood.ignored
     assert (person.text, person.span, person.correction) == ("tall man", (2, 10), None)

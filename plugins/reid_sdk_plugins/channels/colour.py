@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 from pydantic import Field
 
 import reid_sdk
 from reid_sdk import LABEL_IDS, Attribute, Colour, People, Vectors
-from reid_sdk_plugins import trunk
 from reid_sdk_plugins.channels.colour_names import NAMES, code_of, decoded, encode, fit_table
 from reid_sdk_plugins.channels.dominant_colours import dominant_colours, samples
 from reid_sdk_plugins.networks import cache_sized
@@ -19,20 +17,16 @@ _WHOLE = 65535
 # How soon part of a garment counts for the whole. Shadows and bags make part of anything black.
 _STEEPNESS = {"black": 0.5, "white": 1.4, "grey": 1.4}
 _STEEPNESS_OF_HUES, _STEEPNESS_OF_PARTS = 2.0, 1.55
-_NETWORKS_SAY = 0.5  # in how well an everyday name fits. The main colours have the rest
 _NEARLY_GREY = 14
 _TYPICAL_LIGHTNESS = 115
 _ABOVE_HEM = 0.7  # of the area of a dress
 
 
 class ColourNames(reid_sdk.Channel):
-    """A vector is the codes of four colours, then their shares, then the network's chance of each everyday name.
-
-    Only the regions that the network knows have the last part. It abstains on grey and infrared pictures.
-    """
+    """A vector is the codes of four colours, then their shares. It abstains on grey and infrared pictures."""
 
     name = "colour"
-    version = "3"
+    version = "2"
     weight = 0.0
     regions = ("hat", "hair", "sunglasses", "scarf", "upper_clothes", "gloves", "pants", "socks", "shoes", "bag")
     dtype = np.uint16
@@ -42,9 +36,6 @@ class ColourNames(reid_sdk.Channel):
         """The share of the cast of the crop's greyish pixels that is removed."""
         exposure: float = Field(0.12, ge=0, le=1)
         """How far a crop's lightness is brought towards the typical."""
-
-    def files(self) -> list[Path]:
-        return trunk.files()
 
     def extract_batch(self, people: People, regions: Sequence[str]) -> dict[str, Vectors]:
         sample = (
@@ -66,22 +57,11 @@ class ColourNames(reid_sdk.Channel):
         found[..., 1:3] -= cast.T[:, None]
         vectors = np.concatenate([encode(found), (found[..., 3] * _WHOLE).astype(np.uint16)], axis=-1)
         present &= ~people.monochrome & found[..., 3].any(axis=-1)
-        return {
-            region: Vectors(np.hstack([rows, self._names(people, region)]), seen)
-            for region, rows, seen in zip(regions, vectors, present, strict=True)
-        }
-
-    def _names(self, people: People, region: str) -> np.ndarray:
-        if region not in trunk.COLOURED:
-            return np.zeros((len(people), 0), np.uint16)
-        chances = trunk.colour_chances(people, region, self.device)
-        if region == "pants" and (dresses := _wears_dress(people)).any():
-            chances[dresses] = trunk.colour_chances(people, "upper_clothes", self.device)[dresses]
-        return np.asarray(chances * _WHOLE, np.uint16)
+        return {region: Vectors(rows, seen) for region, rows, seen in zip(regions, vectors, present, strict=True)}
 
     def similarity_matrix(self, queries: np.ndarray, gallery: np.ndarray) -> np.ndarray:
         wanted, seen = (
-            (decoded()[side[:, :_COLOURS]] * side[:, _COLOURS : 2 * _COLOURS, None]).sum(axis=1) / _WHOLE
+            (decoded()[side[:, :_COLOURS]] * side[:, _COLOURS:, None]).sum(axis=1) / _WHOLE
             for side in (queries, gallery)
         )
         return np.asarray(np.exp(-np.linalg.norm(wanted[:, None] - seen, axis=2) / 25))
@@ -89,8 +69,7 @@ class ColourNames(reid_sdk.Channel):
     def synthesise(self, attribute: Attribute, region: str) -> np.ndarray | None:
         if not isinstance(attribute, Colour):
             return None
-        names = [_WHOLE * (name == attribute.name) for name in trunk.COLOURS if region in trunk.COLOURED]
-        return np.array([code_of(attribute)] * _COLOURS + [_WHOLE // _COLOURS] * _COLOURS + names)
+        return np.array([code_of(attribute)] * _COLOURS + [_WHOLE // _COLOURS] * _COLOURS)
 
     def match(self, attribute: Attribute, region: str, gallery: np.ndarray) -> np.ndarray:
         """The share of the garment that fits, against the share expected."""
@@ -100,11 +79,7 @@ class ColourNames(reid_sdk.Channel):
         steepness = _STEEPNESS.get(attribute.name, _STEEPNESS_OF_HUES)
         if attribute.coverage < 1:
             steepness = _STEEPNESS_OF_PARTS / attribute.coverage
-        share = _share(attribute, gallery)
-        if region in trunk.COLOURED and attribute.name in trunk.COLOURS and not attribute.shade:
-            named = gallery[:, 2 * _COLOURS + trunk.COLOURS.index(attribute.name)] / np.float32(_WHOLE)
-            share += _NETWORKS_SAY * (named - share)
-        return np.asarray(np.tanh(share * np.float32(steepness)) / np.float32(np.tanh(steepness)))
+        return np.asarray(np.tanh(_share(attribute, gallery) * np.float32(steepness)) / np.float32(np.tanh(steepness)))
 
     def describe(self, vector: np.ndarray, region: str) -> str:
         def share(name: str, shade: str | None = None) -> float:
@@ -145,7 +120,7 @@ def _samples(people: People, regions: Sequence[str]) -> tuple[np.ndarray, np.nda
 def _share(colour: Colour, vectors: np.ndarray) -> np.ndarray:
     table = fit_table(colour.name, colour.shade, colour.rgb)
     total = np.zeros(len(vectors), np.float32)
-    for codes, shares in zip(vectors.T[:_COLOURS], vectors.T[_COLOURS : 2 * _COLOURS], strict=True):
+    for codes, shares in zip(vectors.T[:_COLOURS], vectors.T[_COLOURS:], strict=True):
         total += table.take(codes, mode="clip") * shares
     return np.asarray(total / np.float32(_WHOLE))
 

@@ -1,13 +1,14 @@
 """The parser that we train and ship. See docs/method/models.md."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from reid_sdk import LABEL_IDS, LABELS, Crops, Parser
-from reid_sdk_plugins import trunk
-from reid_sdk_plugins.networks import cache_sized
+from reid_sdk import LABEL_IDS, LABELS, Crop, OnnxModel, Parser
+from reid_sdk_plugins.networks import WEIGHTS, cache_sized, patches
 
+_MODEL = WEIGHTS / "parser.onnx"
 TOO_SMALL = {"sunglasses": "face", "gloves": "arms", "socks": "shoes"}
 """The regions that cannot be found at this size, and what they count as."""
 CLASSES = tuple(label for label in LABELS if label not in TOO_SMALL)
@@ -58,12 +59,14 @@ def _best_labels(logits: np.ndarray) -> np.ndarray:
 
 class BuiltinParser(Parser):
     name = "builtin"
-    version = "2"
+    version = "1"
     regions = CLASSES[1:]
 
     def files(self) -> list[Path]:
-        return trunk.files()
+        return [_MODEL]
 
-    def parse(self, crops: Crops) -> np.ndarray:
-        logits = crops.shared(trunk.run, self.device).regions
-        return np.concatenate([winning_labels(logits[few]) for few in cache_sized(len(crops), 4)])
+    def parse(self, crops: Sequence[Crop]) -> np.ndarray:
+        model = OnnxModel.cached(_MODEL, self.device)
+        pictures = np.array([crop.pixels for crop in crops])
+        outputs = (model(patches(pictures[some])) for some in cache_sized(len(crops)))
+        return np.concatenate([winning_labels(part[few]) for part in outputs for few in cache_sized(len(part), 4)])

@@ -15,15 +15,18 @@ from support import ROOT, contents
 from toys import Blobs
 from videos import walk, write_video
 
-from reid_sdk import Gallery, GalleryError, Registry
+from reid_sdk import Gallery, Query
 from reid_sdk.gallery.storage import rows
 from reid_sdk.gallery.storage.manifest import FORMAT
 from reid_sdk.gallery.storage.sources import Reading
 from reid_sdk.gallery.storage.store import Store
 
 
-def stored(gallery):
-    return [(gallery.person(one), gallery.thumbnail(one)) for one in gallery.ids], gallery.decisions()
+def everything(gallery, red):
+    people = [
+        (gallery.person(one), gallery.thumbnail(one), gallery.parsing(one).labels.tolist()) for one in gallery.ids
+    ]
+    return people, gallery.score_matrix([Query("white checkered top"), Query(images=[red])]).tolist()
 
 
 def opened(name, tmp_path):
@@ -42,18 +45,12 @@ def test_every_released_format_still_opens_whole(name, red, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["format-1-bd54b3c", "format-2"])
-def test_it_is_read_as_it_is_and_takes_the_new_network_with_one_refresh(name, tmp_path):
+def test_with_todays_weights_it_is_searched_as_it_is_and_a_write_changes_no_result(name, red, tmp_path):
     gallery = opened(name, tmp_path)
-    files, before = contents(gallery.path), stored(gallery)
-    assert gallery.parsing("red").mask("upper_clothes").any()
-    with pytest.raises(GalleryError, match="Bring it up to date with: reid-sdk index"):
-        gallery.search("red shirt")
+    files, before = contents(gallery.path), everything(gallery, red)
     assert contents(gallery.path) == files
     gallery.refresh()
-    gallery = Gallery.open(gallery.path)
-    assert stored(gallery) == before
-    assert gallery.registry.columns and set(gallery.registry.columns) == set(Registry().columns)
-    assert gallery.search("red short-sleeved top, long trousers", strict=True)[0].id == "red"
+    assert everything(Gallery.open(gallery.path), red) == before
 
 
 def test_format_2_keeps_its_clocks_and_decisions(tmp_path):

@@ -6,7 +6,6 @@ so that a network cannot learn them as identity.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -14,11 +13,9 @@ from scipy import ndimage
 from scipy.spatial import KDTree
 
 from reid_sdk.core.labels import LABEL_IDS
-from reid_sdk_plugins.trunk import KINDS
-from training.lessons import fabrics
-from training.lessons.bodies import add_bag, in_profile, turn_head_away
-from training.lessons.people import People
-from training.lessons.shot import Shot
+from training import fabrics
+from training.people import People
+from training.scenes import Sample, add_bag, turn_head_away
 
 GARMENTS = {
     "top": ("upper_clothes", "scarf"),
@@ -85,12 +82,6 @@ class Body:
         return cls(sheet_x, sheet_y, cv2.merge([gain] * 3), (slots >= 0).view(np.uint8))
 
 
-class Garment(NamedTuple):
-    tile: np.ndarray
-    pattern: str | None = None
-    """None if it is not known."""
-
-
 @dataclass(frozen=True)
 class Identity:
     cut: int
@@ -99,20 +90,17 @@ class Identity:
     build: float
     bag_side: int = 0
     is_real: bool = False
-    patterns: tuple[str | None, str | None] = (None, None)
-    hem: int = 0
-    """The row of the bottom's tile at which trousers were cut short, if they were."""
 
 
 class Wardrobe:
     def __init__(self, people: People, rng: np.random.Generator) -> None:
         self.people, self.rng = people, rng
-        self.models = people.mannequins
+        self.models = np.flatnonzero(people.whole)
         self.bodies = [Body.of(people.images[index], people.labels[index]) for index in self.models]
         self.tiles = {
             garment: {
                 index: tile
-                for index in np.flatnonzero((people.area(*regions) > 0.002) & people.whole).tolist()
+                for index in np.flatnonzero(people.area(*regions) > 0.002).tolist()
                 if (tile := _lift(people.images[index], _SLOT[people.labels[index]] == slot)) is not None
             }
             for slot, (garment, regions) in enumerate(GARMENTS.items())
@@ -124,10 +112,7 @@ class Wardrobe:
             for area in [people.area(*GARMENTS[garment])]
         }
         cuts = self._cuts()
-        self.alike = KDTree(cuts).query(cuts, 20)[1]
-        # Few photos show someone from the side or from behind, so those bodies are used more often.
-        self.views = people.views[self.models]
-        self.turned_odds = np.cumsum((self.views @ (1, 3, 3))[self.alike], axis=1)
+        self.alike = KDTree(cuts).query(cuts, 14)[1]
         self.looks = np.array(
             [
                 [*self.own("top", cut).mean((0, 1)), *self.own("bottom", cut).mean((0, 1)) / 2]
@@ -135,7 +120,9 @@ class Wardrobe:
             ]
         )
         # Fashion photos are mostly long coats; LIP brings T-shirts, shorts and other poses.
-        odds = ((1 + 0.5 * people.from_lip) * (1 + people.kind("short sleeves")))[self.models]
+        odds = np.where(people.sources[self.models] == "lip", 2.0, 1.0) * (
+            1 + (people.area("arms")[self.models] > 0.018)
+        )
         self.odds = np.cumsum(odds / odds.sum())
 
     def _cuts(self) -> np.ndarray:
@@ -152,8 +139,7 @@ class Wardrobe:
         }
         areas = self.people.areas[self.models]
         shares = areas[:, [LABEL_IDS[region] for region in weights]] / (1 - areas[:, :1])
-        kinds = [self.people.kind(kind)[self.models] for kind in ("shorts", "skirt", "dress", "long hair", "coat")]
-        return np.column_stack([np.sqrt(shares) * list(weights.values()), 0.2 * np.stack(kinds, axis=1)])
+        return np.asarray(np.sqrt(shares) * list(weights.values()))
 
     def random_cut(self) -> int:
         return int(np.searchsorted(self.odds, self.rng.random()))
@@ -171,27 +157,26 @@ class Wardrobe:
         tile = self.tiles[garment].get(int(self.models[cut]))
         return self.borrow(garment) if tile is None else tile
 
-    def garment(self, garment: str, colour: np.ndarray | None = None) -> Garment:
+    def garment(self, garment: str, colour: np.ndarray | None = None) -> np.ndarray:
         """A new garment, front and back: a real one, a real one dyed, or invented cloth."""
         rng, front = self.rng, self.borrow(garment)
         is_top = garment == "top"
         kind = rng.random()
         if colour is None and kind < 0.5:
-            return Garment(self.wrap(front if kind < 0.38 else np.ascontiguousarray(front[..., rng.permutation(3)])))
+            return self.wrap(front if kind < 0.38 else np.ascontiguousarray(front[..., rng.permutation(3)]))
         if kind > (0.86 if is_top else 0.96):
             pattern = rng.choice(
                 ["horizontal", "vertical", "checkered", "dots", "print"], p=(0.35, 0.08, 0.3, 0.07, 0.2)
             )
-            cloth = fabrics.weave(str(pattern), (ROWS, 2 * COLUMNS), rng.uniform(3.5, 13), rng)
-            return Garment(cloth.astype(np.uint8), str(pattern))
+            return fabrics.weave(str(pattern), (ROWS, 2 * COLUMNS), rng.uniform(3.5, 13), rng).astype(np.uint8)
         colour = (
             fabrics.colour(rng) if colour is None else (colour * rng.normal(1, 0.08) + rng.normal(0, 5, 3)).clip(0, 255)
         )
         if is_top and rng.random() < 0.65:
             return self._plain_top(colour)
-        return Garment(self.wrap(fabrics.dye(front, colour)))
+        return self.wrap(fabrics.dye(front, colour))
 
-    def _plain_top(self, colour: np.ndarray) -> Garment:
+    def _plain_top(self, colour: np.ndarray) -> np.ndarray:
         rng = self.rng
         tile = np.full((ROWS, 2 * COLUMNS, 3), colour, np.uint8)
         trim = rng.random()
@@ -203,13 +188,11 @@ class Wardrobe:
             tile[:, seam] = fabrics.colour(rng)
         elif trim < 0.24:
             tile[: rng.integers(2, 5)] = fabrics.colour(rng)
-        widest = 0.0
         for centre, chance in ((0.5, 0.5), (1.5, 0.15)):
             if rng.random() < chance:
                 place = (COLUMNS * (centre + rng.normal(0, 0.04)), ROWS * rng.uniform(0.25, 0.5))
-                widest = max(widest, width := rng.uniform(0.15, 0.55))
-                fabrics.stamp(tile, place, COLUMNS * width, self.borrow("top"), rng)
-        return Garment(tile, "uniform" if widest < 0.3 else None)
+                fabrics.stamp(tile, place, COLUMNS * rng.uniform(0.15, 0.55), self.borrow("top"), rng)
+        return tile
 
     def wrap(self, front: np.ndarray) -> np.ndarray:
         """Invent a back. Usually it is the cloth of the sides, without the front's print or opening."""
@@ -219,14 +202,11 @@ class Wardrobe:
         right, left = front[:, -side:], front[:, :side]
         return np.hstack([front, right[:, ::-1], right, left, left[:, ::-1]])
 
-    def identity(self, cut: int, chosen: dict[str, Garment]) -> Identity:
+    def identity(self, cut: int, chosen: dict[str, np.ndarray]) -> Identity:
         """A person in the `chosen` garments, and otherwise in those of the photo that gave the cut."""
         rng = self.rng
-        tiles = {
-            name: chosen[name].tile if name in chosen else np.tile(self.own(name, cut), (1, 2, 1)) for name in GARMENTS
-        }
-        hem = 0
-        if rng.random() < 0.25 and self.people.kinds[self.models[cut], KINDS.index("long trousers")] > 0.5:
+        tiles = {name: chosen[name] if name in chosen else np.tile(self.own(name, cut), (1, 2, 1)) for name in GARMENTS}
+        if rng.random() < 0.2:  # cut the trousers short
             hem = int(ROWS * rng.uniform(0.3, 0.75))
             skin = (_SKIN * rng.uniform(0.55, 1.1)).astype(np.uint8)
             tiles["bottom"] = np.vstack([tiles["bottom"][:hem], np.full((ROWS - hem, 2 * COLUMNS, 3), skin)])
@@ -234,16 +214,10 @@ class Wardrobe:
         bag = None
         if rng.random() < 0.42:
             bag = self.borrow("bag")
-            if rng.random() < 0.7:
-                bag = fabrics.dye(bag, fabrics.colour(rng) * rng.choice((0.2, 0.3, 1)))
+            if rng.random() < 0.6:
+                bag = fabrics.dye(bag, fabrics.colour(rng) * rng.choice((0.25, 1)))
         return Identity(
-            cut,
-            np.vstack(list(tiles.values())),
-            bag,
-            build=rng.uniform(0.68, 0.9),
-            bag_side=int(rng.choice((0, 0, 0, 1, -1))),
-            patterns=(chosen["top"].pattern, chosen["bottom"].pattern),
-            hem=hem,
+            cut, np.vstack(list(tiles.values())), bag, rng.uniform(0.65, 0.88), int(rng.choice((0, 0, 0, 1, -1)))
         )
 
     def real_identity(self, cut: int) -> Identity:
@@ -253,41 +227,25 @@ class Wardrobe:
             for name in GARMENTS
             for tile in [self.own(name, cut)]
         ]
-        return Identity(cut, np.vstack(tiles), None, self.rng.uniform(0.68, 0.9), is_real=True)
+        return Identity(cut, np.vstack(tiles), None, self.rng.uniform(0.65, 0.88), is_real=True)
 
-    def photo(self, identity: Identity) -> Shot:
-        return Shot.of(self.people, self.models[identity.cut])
+    def photo(self, identity: Identity) -> Sample:
+        return self.people.images[self.models[identity.cut]], self.people.labels[self.models[identity.cut]]
 
-    def dress(self, identity: Identity) -> Shot:
+    def dress(self, identity: Identity) -> Sample:
         """The identity on one of the bodies of its cut, turned to a random side."""
-        rng, odds = self.rng, self.turned_odds[identity.cut]
-        model = self.alike[identity.cut, np.searchsorted(odds, odds[-1] * rng.random())]
-        body, shot = self.bodies[model], Shot.of(self.people, self.models[model])
-        front, side, back = self.views[model]
-        facing = rng.choice((0, np.pi)) + rng.normal(0, 0.95)
-        if max(side, back) > 0.5:
-            facing = (np.pi if back > side else rng.choice((-1, 1)) * np.pi / 2) + rng.normal(0, 0.4)
-
+        rng = self.rng
+        model = rng.choice(self.alike[identity.cut])
+        body, index = self.bodies[model], self.models[model]
+        image, labels = self.people.images[index].copy(), self.people.labels[index].copy()
+        facing = rng.choice((0, np.pi)) + rng.normal(0, 0.85)
         across = body.sheet_x + np.float32(facing / np.pi * COLUMNS)
-        across += fabrics.noise(across.shape, (8, 3), rng) * np.float32(1.2)
+        across += fabrics.noise(labels.shape, (8, 3), rng) * np.float32(1.2)
         painted = cv2.remap(identity.sheet, across, body.sheet_y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
-        cv2.copyTo(cv2.multiply(painted, body.shading, scale=1 / 128), body.clothed, shot.picture)
-        shot.repainted(identity.patterns)
-        if identity.hem:
-            _bare_the_legs(shot, body, identity)
+        cv2.copyTo(cv2.multiply(painted, body.shading, scale=1 / 128), body.clothed, image)
         if np.cos(facing) < -0.3:
-            turn_head_away(shot.picture, shot.labels, rng)
-        if (turn := np.sin(facing) ** 2 * (front + back)) > 0.3:
-            shot.picture, shot.labels = in_profile(shot.picture, shot.labels, turn, rng)
+            turn_head_away(image, labels, rng)
         if identity.bag is not None:
-            add_bag(shot.picture, shot.labels, identity.bag, facing, rng, identity.bag_side)
-            shot.say({"shoulder bag" if identity.bag_side else "backpack": 1})
-        sunlight = cv2.convertScaleAbs(fabrics.noise(across.shape, (4, 3), rng), alpha=rng.uniform(3, 17), beta=128)
-        shot.picture = cv2.multiply(shot.picture, cv2.merge([sunlight] * 3), scale=1 / 128)
-        return shot
-
-
-def _bare_the_legs(shot: Shot, body: Body, identity: Identity) -> None:
-    """What was painted as skin, below the hem, is labelled as legs."""
-    shot.labels[(shot.labels == LABEL_IDS["pants"]) & (body.sheet_y >= ROWS + identity.hem)] = LABEL_IDS["legs"]
-    shot.say({"long trousers": 0, "jeans": 0, "shorts": 1 - shot.kinds[KINDS.index("skirt")]})
+            add_bag(image, labels, identity.bag, facing, rng, identity.bag_side)
+        sunlight = cv2.convertScaleAbs(fabrics.noise(labels.shape, (4, 3), rng), alpha=rng.uniform(3, 17), beta=128)
+        return cv2.multiply(image, cv2.merge([sunlight] * 3), scale=1 / 128), labels

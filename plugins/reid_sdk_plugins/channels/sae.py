@@ -11,15 +11,15 @@ import reid_sdk
 from reid_sdk import Attribute, Pattern, People, Vectors
 from reid_sdk_plugins.channels.paper.histograms import intersections
 from reid_sdk_plugins.networks import MIDDLE, WEIGHTS, patches
-from reid_sdk_plugins.trunk import PATTERNS
 
+PATTERNS = ("uniform", "horizontal", "checkered", "vertical", "dots", "print")
 _ANGLES = np.linspace(0, 2 * np.pi, 5, endpoint=False)
 CENTRES = np.vstack([(0, 0), 2 * np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])]).astype(np.float32)
 RADIUS = 0.4
 WINDOW = 48
 UNIT = 24
 """The levels of a window that make 1 for the encoder."""
-MODEL = WEIGHTS / "sae.onnx"
+_MODEL = WEIGHTS / "sae.onnx"
 _LEAST_PIXELS = 60
 
 
@@ -72,10 +72,10 @@ class Sae(reid_sdk.Channel):
         """Paper 2's latent point, or the class probabilities from the layer before it, which rank better."""
 
     def files(self) -> list[Path]:
-        return [MODEL]
+        return [_MODEL]
 
     def extract_batch(self, people: People, regions: Sequence[str]) -> dict[str, Vectors]:
-        model = reid_sdk.OnnxModel.cached(MODEL, self.device)
+        model = reid_sdk.OnnxModel.cached(_MODEL, self.device)
         columns = np.s_[:2] if self.options.vector == "latent" else np.s_[2:]
         vectors = {}
         for region in regions:

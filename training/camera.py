@@ -6,9 +6,6 @@ import cv2
 import numpy as np
 
 _LUMA = np.tile([0.299, 0.587, 0.114], (3, 1))
-_DISTANT = 0.05  # of the shots show someone who is 24 to 58 pixels tall
-_LEVELS = np.linspace(0, 1, 256)[:, None]
-_GRAIN = np.random.default_rng(0).normal(128, 32, (512, 256, 1)).clip(0, 255).astype(np.uint8).repeat(3, axis=2)
 
 
 @dataclass(frozen=True)
@@ -18,53 +15,31 @@ class Camera:
     haze: np.ndarray
     saturation: float
     resolution: float
-    black: float
-    """The level below which it records nothing."""
 
     @classmethod
     def random(cls, rng: np.random.Generator, harshness: float) -> Camera:
         """At harshness 1, cameras differ about as much as those of one outdoor site."""
-        crushes = rng.random() < 0.3 and harshness < 2
-        haze = min(abs(rng.normal(0.04, 0.05 * harshness)), 0.45) * (1 + rng.normal(0, 0.08 * harshness, 3))
         return cls(
             gains=np.exp(rng.normal(-0.12, 0.14 * harshness**0.7) + rng.normal(0, 0.04 * harshness, 3)),
-            gamma=float(np.exp(rng.normal(0.2 * crushes, 0.12 * harshness))),
-            haze=haze * (0.35 if crushes else 1),
+            gamma=float(np.exp(rng.normal(0, 0.12 * harshness))),
+            haze=min(abs(rng.normal(0.04, 0.05 * harshness)), 0.45) * (1 + rng.normal(0, 0.08 * harshness, 3)),
             saturation=rng.uniform(0.6, 1.1),
             resolution=rng.uniform(0.55, 1.25) / max(harshness, 1) ** 0.2,
-            black=rng.uniform(0, 0.05) * crushes,
         )
 
     def film(self, image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """The picture as this camera records it. Exposure and distance vary from shot to shot."""
         height, width = image.shape[:2]
-        levels = (_LEVELS * self.gains * np.exp(rng.normal(0, 0.1)) - self.black) / (1 - self.black)
+        levels = np.linspace(0, 1, 256)[:, None] * self.gains * np.exp(rng.normal(0, 0.1))
         curve = levels.clip(0, 1) ** self.gamma * (1 - self.haze.mean()) + self.haze * 0.7
         image = cv2.transform(image, self.saturation * np.eye(3) + (1 - self.saturation) * _LUMA)
         image = cv2.LUT(image, (curve * 255).clip(0, 255).astype(np.uint8)[None])
         scale = self.resolution * rng.uniform(0.7, 1.3)
-        if rng.random() < _DISTANT:
-            scale = rng.uniform(0.19, 0.45)
-            image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        elif scale < 1:
+        if scale < 1:
             image = cv2.resize(cv2.GaussianBlur(image, (3, 3), 0.35 / scale), None, fx=scale, fy=scale)
         if rng.random() < 0.15:
             image = cv2.blur(image, (int(rng.integers(2, 4)), 1))
-        elif rng.random() < 0.25:
-            image = _sharpened(image, rng)
         if rng.random() < 0.7:
             encoded = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(55, 96))])[1]
             image = np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR))
         return cv2.resize(image, (width, height), interpolation=cv2.INTER_LINEAR)
-
-
-def grainy(image: np.ndarray, spread: float, rng: np.random.Generator) -> np.ndarray:
-    """With noise of about `spread` levels."""
-    top, left = rng.integers(128, size=2)
-    return cv2.addWeighted(image, 1, _GRAIN[top:, left:][: len(image), : image.shape[1]], spread / 32, -4 * spread)
-
-
-def _sharpened(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    strength = rng.uniform(0.3, 1.3)
-    sharp = cv2.addWeighted(image, 1 + strength, cv2.GaussianBlur(image, (5, 5), 1.1), -strength, 0)
-    return grainy(sharp, rng.uniform(0, 3), rng)

@@ -1,1 +1,0 @@
-"""Large public models, which label the training photos for the network that ships."""
