@@ -29,7 +29,8 @@ def load(folder: Path, registry: Registry, sample: np.ndarray, cameras: Sequence
     """None unless it was fitted with this profile, on these cameras and on nearly this sample."""
     if (arrays := derived.load(folder / derived.CALIBRATION, _recipe(registry))) is None:
         return None
-    changed, fitted_cameras = len(np.setxor1d(arrays["sample"], sample)), tuple(arrays["cameras"].tolist())
+    changed = len(np.setxor1d(arrays["sample"], sample, assume_unique=True))
+    fitted_cameras = tuple(arrays["cameras"].tolist())
     if changed > derived.TOLERATED_CHANGE * len(sample) or set(cameras) != set(fitted_cameras):
         return None
     columns = {key: registry.column(key) for key in registry.embeddings}
