@@ -10,31 +10,36 @@ from pathlib import Path
 from reid_sdk.errors import ModelError
 
 _HEADERS = {"user-agent": "reid-sdk"}  # in place of the versions of Python, torch and the hub's client
+_LONGEST_WAIT_SECONDS = 3600  # some proxies advise a wait of years, which overflows the HTTP client's timer
 _downloading = threading.Lock()
 
 
 @contextmanager
-def _without_usage_reports() -> Iterator[None]:
-    """The client has no such switch for one call, so its settings are changed for the download and then put back.
+def _our_settings() -> Iterator[None]:
+    """The client cannot take them for one call, so they are changed for the download and then put back.
 
     Xet, its other way to download, reports usage by itself and would keep our choice for the rest of the process.
     """
     from huggingface_hub import constants
 
     with _downloading:
-        chosen_by_host = constants.HF_HUB_DISABLE_TELEMETRY, constants.HF_HUB_DISABLE_XET
-        constants.HF_HUB_DISABLE_TELEMETRY = constants.HF_HUB_DISABLE_XET = True
+        ours = dict.fromkeys(("HF_HUB_DISABLE_TELEMETRY", "HF_HUB_DISABLE_XET"), True) | {
+            name: min(getattr(constants, name), _LONGEST_WAIT_SECONDS)
+            for name in ("HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT")
+        }
+        chosen_by_host = {name: getattr(constants, name) for name in ours}
+        vars(constants).update(ours)
         try:
             yield
         finally:
-            constants.HF_HUB_DISABLE_TELEMETRY, constants.HF_HUB_DISABLE_XET = chosen_by_host
+            vars(constants).update(chosen_by_host)
 
 
 def _download(repository: str, filename: str, revision: str | None) -> str:
     import huggingface_hub
 
     try:
-        with _without_usage_reports():
+        with _our_settings():
             return huggingface_hub.hf_hub_download(repository, filename, revision=revision, headers=_HEADERS)
     except Exception as error:  # whatever the HTTP client of the day raises
         raise ModelError(

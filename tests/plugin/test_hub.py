@@ -47,9 +47,11 @@ def hub():
         server.shutdown()
 
 
-def test_a_download_asks_for_the_file_and_tells_nothing_else(hub, tmp_path):
+@pytest.mark.parametrize("timeout", ["10", "1500000000"])
+def test_a_download_asks_for_the_file_and_tells_nothing_else(hub, tmp_path, timeout):
     address, requests = hub
     settings = {"HF_ENDPOINT": address, "HF_HOME": str(tmp_path), "NO_PROXY": "127.0.0.1"}
+    settings |= {"HF_HUB_ETAG_TIMEOUT": timeout, "HF_HUB_DOWNLOAD_TIMEOUT": timeout}
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("HF_")}
     assert python("-c", DOWNLOAD, env=inherited | settings).stdout.strip() == CONTENT.decode()
     assert {path for path, _ in requests} == {"/someone/model/resolve/main/model.onnx"}
