@@ -17,6 +17,7 @@ _STRANGER, _SURE = 0.45, 0.75  # the cosines at which a neighbour counts for not
 _SHARED_WEIGHT, _CROWDING_WEIGHT, _SAME_OUTFIT = 0.3, 0.25, 0.43
 _WEAKEST_LINK = 0.3
 _USUAL_SPREAD, _SPREAD_SAMPLE = 0.17, 500
+_UNCALIBRATED_EXCESS, _TINY = 0.35, 20  # half of the excess is left among so many sightings
 _FEW, _PROBED_CELLS = 5_000, 12  # among few, comparing every pair is quick
 _BLOCK = 600  # sightings that are clustered together, in a dense matrix
 _NEVER = 1e12  # a distance that no averaging brings within reach
@@ -54,9 +55,12 @@ def _averaged(crops: np.ndarray, sighting_of: np.ndarray) -> np.ndarray:
 
 
 def _inflation(vectors: np.ndarray) -> float:
-    """How much wider than usual strangers' cosines are spread, as they are once a large gallery is calibrated."""
+    """How much higher than usual strangers' cosines reach.
+
+    A large gallery's calibration spreads them. A tiny one's leaves in what all its pictures have in common.
+    """
     if len(vectors) <= _SPREAD_SAMPLE:
-        return 1.0
+        return 1 + _UNCALIBRATED_EXCESS * _TINY / (_TINY + len(vectors))
     some = vectors[:: len(vectors) // _SPREAD_SAMPLE]
     low, high = np.quantile(some @ some.T, [0.05, 0.35])  # pairs so unlike are strangers, in any gallery
     return max(float(high - low) / _USUAL_SPREAD, 1.0)
