@@ -14,18 +14,17 @@ from numpy.typing import DTypeLike
 
 from reid_sdk._support.parallel import slices, thread_dict, thread_map
 from reid_sdk.core.vectors import Features, Key, Vectors, joined, unit
-from reid_sdk.scoring.neighbours import nearest, summarise_nearby
+from reid_sdk.scoring.neighbours import summarise_nearby
+from reid_sdk.scoring.probable_pairs import DUPLICATE, probable_pairs
 
 SAMPLE_SIZE = 20_000
 NO_CAMERA = ""
 Cameras = Sequence[str] | np.ndarray
-_NEIGHBOURS = 6
-_RIDGE = 0.15
-_DUPLICATE = 0.88  # cosine above which two crops from one camera count as one sighting
+_RIDGE, _REFITS = 0.06, 2
 _HALF_TRUST_MEAN = 30  # sightings at which half of a mean is subtracted
 _HALF_TRUST_WHITENING = 200  # trust falls fast below it: among few people, most probable pairs are strangers
 _LEAST_TO_REDUCE = 400  # fewer sightings cannot tell which directions to drop
-_CORRECTION_RIDGE, _HALF_TRUST_CORRECTION = 0.33, 1000  # per pair, and in pairs
+_CORRECTION_RIDGE, _HALF_TRUST_CORRECTION = 0.2, 1500  # per pair, and in pairs
 GRID = 2048
 _PIECE = 1024  # rows whose temporary copies stay in the cache
 _NEIGHBOUR_SIZE = 192  # dimensions in which neighbours are sought in a sample of more than `_LARGE`
@@ -86,16 +85,20 @@ def calibrate(
     means = thread_dict(lambda key: _camera_means(sample[key], camera_of, sightings), sample, threads)
     centred = thread_dict(lambda key: _centred(sample[key], means[key], camera_of), sample, threads)
 
-    def fitted(people: np.ndarray) -> Calibration:
-        pairs = np.stack(_probable_pairs(people, camera_of, threads))
-
+    def fitted(pairs: np.ndarray) -> Calibration:
         def transform(key: Key) -> Transform:
             return Transform(means[key], *_maps(centred[key], pairs, camera_of, sightings, sizes[key]))
 
         return Calibration(tuple(names.tolist()), thread_dict(transform, centred, threads))
 
-    rough = fitted(_joined(centred, weights, threads))
-    return fitted(joined(thread_dict(lambda key: rough.apply(key, sample[key], camera_of), sample, threads), weights))
+    def refitted(rough: Calibration) -> Calibration:
+        people = joined(thread_dict(lambda key: rough.apply(key, sample[key], camera_of), sample, threads), weights)
+        return fitted(probable_pairs(people, camera_of, threads, through_others=True))
+
+    calibration = fitted(probable_pairs(_joined(centred, weights, threads), camera_of, threads))
+    for _ in range(_REFITS if sightings.sum() >= _LEAST_TO_REDUCE else 0):
+        calibration = refitted(calibration)
+    return calibration
 
 
 def _maps(
@@ -136,7 +139,7 @@ def _sighting_weights(people: np.ndarray, camera_of: np.ndarray, threads: int) -
     """A hundred frames of one person weigh as much as one."""
 
     def count_copies(_rows: np.ndarray, _nearby: np.ndarray, cosines: np.ndarray) -> tuple[np.ndarray]:
-        return ((cosines > _DUPLICATE).sum(axis=1, dtype=np.uint16),)
+        return ((cosines > DUPLICATE).sum(axis=1, dtype=np.uint16),)
 
     weights = np.ones(len(people), np.float32)
     for camera in np.unique(camera_of):
@@ -165,21 +168,6 @@ def _centred(vectors: Vectors, means: np.ndarray, camera_of: np.ndarray) -> Vect
         values[rows] = unit(vectors.values[rows] - means[camera_of[rows]])
     values[~vectors.present] = 0
     return Vectors(values, vectors.present)
-
-
-def _probable_pairs(people: np.ndarray, camera_of: np.ndarray, threads: int) -> tuple[np.ndarray, np.ndarray]:
-    """Mutual nearest neighbours: across cameras if there are several, and never near-duplicates."""
-    several, cameras = camera_of.max() > 0, camera_of.astype(np.uint16)
-
-    def barred(rows: np.ndarray, nearby: np.ndarray, cosines: np.ndarray) -> np.ndarray:
-        return cameras[rows, None] == cameras[nearby] if several else cosines > _DUPLICATE
-
-    found, cosines = nearest(people, _NEIGHBOURS, barred, threads)
-    found[cosines <= -1] = -1
-    first, place = np.nonzero(found > np.arange(len(people))[:, None])
-    second = found[first, place]
-    mutual = (found[second] == first[:, None]).any(axis=1)
-    return first[mutual], second[mutual]
 
 
 def _whitening(values: np.ndarray, pairs: np.ndarray, trust: float) -> np.ndarray:

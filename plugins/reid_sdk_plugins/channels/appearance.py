@@ -63,7 +63,7 @@ class Appearance(reid_sdk.EmbeddingChannel):
     weight = 1.0
     regions = tuple(BANDS)
     dtype = np.float16
-    calibrated_size = {"body": 104, "upper_clothes": 32, "pants": 24, "shoes": 12, "hair": 8}
+    calibrated_size = {"body": 176, "upper_clothes": 48, "pants": 24, "shoes": 12, "hair": 8}
 
     def files(self) -> list[Path]:
         return [_MODEL, _PROJECTIONS]

@@ -45,7 +45,7 @@ class Palette(Banded):
     name = "palette"
     version = "2"
     weight = 0.3
-    calibrated_size = 44
+    calibrated_size = 64
 
     class Options(reid_sdk.Options):
         grey_world: float = Field(0.5, ge=0, le=1)

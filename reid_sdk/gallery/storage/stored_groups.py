@@ -12,7 +12,7 @@ from reid_sdk.gallery.storage.snapshot import Snapshot
 
 LEAST_PEOPLE = 1_000
 """Fewer are grouped in a moment."""
-_METHOD = 1  # raise it when a gallery would get other groups than before
+_METHOD = 2  # raise it when a gallery would get other groups than before
 
 
 def _recipe(snapshot: Snapshot) -> str:
