@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from reid_sdk._support.parallel import thread_map
-from reid_sdk.core.boxes import centres, coincide, grown, shared_areas, sizes
+from reid_sdk.core.boxes import centres, coincide, shared_areas, sizes
 from reid_sdk.errors import needs_extra
-from reid_sdk.extraction.windows import too_small_note
 from reid_sdk.extractor import Extractor
 from reid_sdk.gallery.writing.sightings import Shot, Sighting, look_at
+from reid_sdk.gallery.writing.too_small import TooSmall
 from reid_sdk.media.recording import Report
 from reid_sdk.media.sampling import samples_of
 
@@ -201,27 +201,6 @@ def _ended(visitor: _Visitor) -> list[Track]:
     return [visitor.track] if visitor.is_worth_keeping else []
 
 
-class _TooSmall:
-    """Counts people who were found but cannot be described. One near another of a moment ago is not counted again."""
-
-    def __init__(self) -> None:
-        self._count, self._first, self._last = 0, 0.0, 0.0
-        self._recent = np.zeros((0, 5))  # places, with their times
-
-    def see(self, sighting: Sighting) -> None:
-        if not len(places := sighting.too_small):
-            return
-        self._first, self._last = self._first if self._count else sighting.time, sighting.time
-        recent = self._recent[sighting.time - self._recent[:, 4] <= _MOTIONLESS_LOST_AFTER_SECONDS]
-        near = shared_areas(grown(places, 2 * sizes(places)[:, 1]), recent) > 0
-        self._count += int((~near.any(axis=1)).sum())
-        self._recent = np.vstack([recent[~near.any(axis=0)], np.insert(places, 4, sighting.time, axis=1)])
-
-    def tell(self, report: Report) -> None:
-        if self._count:
-            report(f"{too_small_note(self._count)}, between {self._first:.1f} s and {self._last:.1f} s")
-
-
 def tracks_in(
     path: str,
     extractor: Extractor,
@@ -239,7 +218,7 @@ def tracks_in(
     `progress` is given the seconds done, and a second that is safe to resume from: every track that began before it
     has been yielded, and none that is still to come begins before it.
     """
-    tracker, too_small = _Tracker(extractor, fps), _TooSmall()
+    tracker, too_small = _Tracker(extractor, fps), TooSmall()
     samples = samples_of(path, fps, threads, rotate=rotate, report=report, start=start, skip_quiet=skip_quiet)
     for sighting in thread_map(lambda sample: look_at(sample, extractor), samples, threads):
         too_small.see(sighting)
