@@ -20,7 +20,7 @@ from reid_sdk.scoring.nodes import Describer, Node
 COUNT = 6
 LEAST_PEOPLE = 500
 """In a smaller gallery, calibration is too weak for a cosine to tell one person from another."""
-_STRANGER, _SAME_PERSON = 0.6, 0.8  # the cosines at which a look-alike counts for nothing, and as much as the person
+_STRANGER, _SAME_PERSON = 0.55, 0.75  # cosines at which a look-alike counts for nothing, and as much as the person
 
 
 @dataclass(frozen=True)
