@@ -54,7 +54,12 @@ Columns = dict[str, list[bytes | None]]
 
 def to_columns(registry: Registry, people: People, features: Features) -> Columns:
     """The stored form of a batch: per column, each person's bytes or None."""
-    columns: Columns = {registry.labels_column: [pack_labels(labels) for labels in people.labels]}
+    labels: Columns = {registry.labels_column: [pack_labels(labels) for labels in people.labels]}
+    return labels | _vector_columns(registry, features)
+
+
+def _vector_columns(registry: Registry, features: Features) -> Columns:
+    columns: Columns = {}
     for key, vectors in features.items():
         data, size = vectors.values.tobytes(), vectors.values[0].nbytes
         rows = np.frombuffer(data, f"V{size}").astype(object) if size else np.full(len(vectors), b"", object)
@@ -70,6 +75,15 @@ def to_descriptors(registry: Registry, crops: Sequence[Crop], people: People) ->
             columns=dict(zip(columns, values, strict=True)), thumbnail=crop.thumbnail(), box=crop.box, grey=grey
         )
         for crop, grey, *values in zip(crops, people.monochrome.tolist(), *columns.values(), strict=True)
+    ]
+
+
+def bare_descriptors(registry: Registry, features: Features) -> list[Descriptor]:
+    """They hold these vectors and nothing else, so they can be compared but not stored."""
+    columns = _vector_columns(registry, features)
+    return [
+        Descriptor.model_construct(columns=dict(zip(columns, values, strict=True)), thumbnail=b"")
+        for values in zip(*columns.values(), strict=True)
     ]
 
 

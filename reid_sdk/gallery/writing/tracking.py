@@ -1,7 +1,7 @@
 """Links a video's detections into tracks, and keeps the best few shots of each."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 from typing import Any
@@ -12,7 +12,7 @@ from reid_sdk._support.parallel import thread_map
 from reid_sdk.core.boxes import centres, coincide, shared_areas, sizes
 from reid_sdk.errors import needs_extra
 from reid_sdk.extractor import Extractor
-from reid_sdk.gallery.writing.sightings import Shot, Sighting, look_at
+from reid_sdk.gallery.writing.sightings import Shot, Sighting, in_full, look_at
 from reid_sdk.gallery.writing.too_small import TooSmall
 from reid_sdk.media.recording import Report
 from reid_sdk.media.sampling import samples_of
@@ -218,13 +218,17 @@ def tracks_in(
     `progress` is given the seconds done, and a second that is safe to resume from: every track that began before it
     has been yielded, and none that is still to come begins before it.
     """
+
+    def to_store(track: Track) -> Track:
+        return replace(track, shots=in_full(track.shots, extractor))
+
     tracker, too_small = _Tracker(extractor, fps), TooSmall()
     samples = samples_of(path, fps, threads, rotate=rotate, report=report, start=start, skip_quiet=skip_quiet)
     for sighting in thread_map(lambda sample: look_at(sample, extractor), samples, threads):
         too_small.see(sighting)
-        yield from tracker.update(sighting)
+        yield from map(to_store, tracker.update(sighting))
         if progress:
             progress(sighting.time, tracker.safe_seconds)
-    yield from tracker.finish()
+    yield from map(to_store, tracker.finish())
     if report:
         too_small.tell(report)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from support import DATA, INPUTS, available
+from toys import BLOBS, Blobs, Brightness
 from videos import walk, write_video
 
 from reid_sdk import Extractor, Profile
@@ -22,6 +23,19 @@ def test_one_result_per_track_with_its_time_span(watching, people, tmp_path):
     assert watching.add(video, fps=5).unchanged == 1
     watching.forget(ids=first.id)
     assert [match.track for match in watching.search("red shirt")] == [second.track]
+
+
+def test_a_channel_for_descriptions_sees_only_the_crops_that_are_kept(people, tmp_path):
+    class Counting(Brightness):
+        weight, seen = 0.0, []
+
+        def extract_batch(self, people, regions):
+            self.seen.append(len(people))
+            return super().extract_batch(people, regions)
+
+    extractor = Extractor(BLOBS, channels=[Counting()], plugins=[Blobs()])
+    tracks = list(tracks_in(str(write_video(tmp_path / "hall.mp4", walk(people))), extractor, 5, 1))
+    assert sum(Counting.seen) == sum(len(track.shots) for track in tracks) == 6
 
 
 def test_an_interrupted_video_is_done_again(watching, people, tmp_path):
