@@ -50,8 +50,11 @@ class Calibration:
         known = {camera: row for row, camera in enumerate(self.cameras)}
         return np.array([known.get(camera, -1) for camera in cameras], int)
 
-    def apply(self, key: Key, vectors: Vectors, camera_rows: np.ndarray, precision: DTypeLike = np.float32) -> Vectors:
-        """Unit vectors, on a grid so coarse that dot products are exact in any order of summing."""
+    def apply(self, key: Key, vectors: Vectors, camera_rows: np.ndarray, precision: DTypeLike = np.float64) -> Vectors:
+        """Unit vectors, on a grid so coarse that dot products are exact in any order of summing.
+
+        In float32, a product depends on how many rows it has, so the odd value would round to another grid point.
+        """
         values = unit(vectors.values)
         if (transform := self.transforms.get(key)) and values.size:
             values = unit((values - transform.means[camera_rows]).astype(precision, copy=False) @ transform.projection)
@@ -92,7 +95,9 @@ def calibrate(
         return Calibration(tuple(names.tolist()), thread_dict(transform, centred, threads))
 
     def refitted(rough: Calibration) -> Calibration:
-        people = joined(thread_dict(lambda key: rough.apply(key, sample[key], camera_of), sample, threads), weights)
+        people = joined(
+            thread_dict(lambda key: rough.apply(key, sample[key], camera_of, np.float32), sample, threads), weights
+        )
         return fitted(probable_pairs(people, camera_of, threads, through_others=True))
 
     calibration = fitted(probable_pairs(_joined(centred, weights, threads), camera_of, threads))

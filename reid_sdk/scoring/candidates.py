@@ -4,7 +4,6 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from reid_sdk._support.parallel import thread_dict
 from reid_sdk.core.vectors import Features, Key, Vectors, unit
@@ -63,13 +62,13 @@ class Candidates:
         """A few people to compare one by one."""
         return cls(registry, lambda key: [features[key]], [NO_CAMERA] * size, None)
 
-    def ready(self, key: Key, vectors: Vectors, cameras: Cameras, precision: DTypeLike = np.float32) -> Vectors:
+    def ready(self, key: Key, vectors: Vectors, cameras: Cameras) -> Vectors:
         """Stored vectors, of a query or of candidates, as they are compared."""
         vectors = prepared(self.registry, key, vectors)
         if self._calibration is None or key not in self.registry.embeddings:
             return vectors
         calibration = self._calibration()
-        return calibration.apply(key, vectors, calibration.camera_rows(cameras), precision)
+        return calibration.apply(key, vectors, calibration.camera_rows(cameras))
 
     def __getitem__(self, key: Key) -> Vectors:
         """As photos are compared: calibrated, if the key is."""

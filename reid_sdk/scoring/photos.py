@@ -116,9 +116,9 @@ class Photos:
 
 
 def photos_of(candidates: Candidates, features: Features, cameras: list[str]) -> Photos:
-    """From stored vectors. In double precision, so that a photo's scores do not depend on its batch."""
+    """From stored vectors."""
     keys = photo_keys(candidates.registry)
-    return Photos(candidates, {key: candidates.ready(key, features[key], cameras, np.float64) for key in keys})
+    return Photos(candidates, {key: candidates.ready(key, features[key], cameras) for key in keys})
 
 
 def stored_photos(candidates: Candidates, rows: np.ndarray) -> Photos:
