@@ -1,4 +1,4 @@
-"""The folder for what can be made again: the demo, the grammar's tables, and the vectors that `evaluate` keeps."""
+"""The folder for what can be made again: the demo, and the vectors that `evaluate` keeps."""
 
 import os
 from pathlib import Path

@@ -95,10 +95,8 @@ def calibrate(
         return Calibration(tuple(names.tolist()), thread_dict(transform, centred, threads))
 
     def refitted(rough: Calibration) -> Calibration:
-        people = joined(
-            thread_dict(lambda key: rough.apply(key, sample[key], camera_of, np.float32), sample, threads), weights
-        )
-        return fitted(probable_pairs(people, camera_of, threads, through_others=True))
+        vectors = thread_dict(lambda key: rough.apply(key, sample[key], camera_of, np.float32), sample, threads)
+        return fitted(probable_pairs(joined(vectors, weights), camera_of, threads, through_others=True))
 
     calibration = fitted(probable_pairs(_joined(centred, weights, threads), camera_of, threads))
     for _ in range(_REFITS if sightings.sum() >= _LEAST_TO_REDUCE else 0):

@@ -10,7 +10,6 @@ import lark
 from lark.common import LexerConf
 from lark.parsers.lalr_analysis import Shift
 
-from reid_sdk._support.cache import cache_folder
 from reid_sdk.text.lexer import Lexeme
 
 
@@ -54,19 +53,10 @@ def _can_use(parser_state: Any, terminal: str) -> bool:
     return False
 
 
-def _tables_file() -> str | bool:
-    """Where Lark may keep its tables, since making them takes a tenth of a second."""
-    try:
-        cache_folder().mkdir(0o700, parents=True, exist_ok=True)
-    except OSError, RuntimeError:  # a read-only home, or none
-        return False
-    return str(cache_folder() / "grammar.tables")
-
-
 @cache
 def _parser() -> lark.Lark:
     grammar = resources.files("reid_sdk_grammar").joinpath("query.lark").read_text("utf-8")
-    return lark.Lark(grammar, start="description", parser="lalr", lexer=_Terminals, cache=_tables_file())
+    return lark.Lark(grammar, start="description", parser="lalr", lexer=_Terminals)
 
 
 def parse(lexemes: list[Lexeme]) -> lark.Tree:
