@@ -23,9 +23,11 @@ def _our_settings() -> Iterator[None]:
     from huggingface_hub import constants
 
     with _downloading:
-        ours = dict.fromkeys(("HF_HUB_DISABLE_TELEMETRY", "HF_HUB_DISABLE_XET"), True) | {
-            name: min(getattr(constants, name), _LONGEST_WAIT_SECONDS)
-            for name in ("HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT")
+        ours = {
+            "HF_HUB_DISABLE_TELEMETRY": True,
+            "HF_HUB_DISABLE_XET": True,
+            "HF_HUB_ETAG_TIMEOUT": min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT_SECONDS),
+            "HF_HUB_DOWNLOAD_TIMEOUT": min(constants.HF_HUB_DOWNLOAD_TIMEOUT, _LONGEST_WAIT_SECONDS),
         }
         chosen_by_host = {name: getattr(constants, name) for name in ours}
         vars(constants).update(ours)

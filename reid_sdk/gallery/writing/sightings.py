@@ -76,5 +76,5 @@ def _to_compare(crops: list[Crop], extractor: Extractor) -> list[Descriptor]:
 
 def in_full(shots: list[Shot], extractor: Extractor) -> list[Shot]:
     """The shots as they are stored, measured by every channel."""
-    people = extractor.people([shot.crop or shot.person for shot in shots])
+    people = extractor.people([shot.crop for shot in shots if shot.crop])
     return [replace(shot, person=person, crop=None) for shot, person in zip(shots, people, strict=True)]
